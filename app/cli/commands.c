@@ -1,0 +1,9 @@
+#include "app/cli/command.h"
+
+#define COMMANDS(X)
+
+#define DECLARE(name) extern const Command name##_command;
+COMMANDS(DECLARE)
+
+#define LIST(name) &name##_command,
+const Command *const commands[] = {COMMANDS(LIST) NULL};

@@ -1,0 +1,112 @@
+#include "app/cli/command.h"
+#include "app/cli/output.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+
+static const Command *find_command(const char *name)
+{
+    for (const Command *const *command = commands; *command; command++)
+        if (g_strcmp0((*command)->name, name) == 0)
+            return *command;
+    return NULL;
+}
+
+static char *describe_commands(void)
+{
+    GString *text = g_string_new("Commands (each has --help):\n");
+    for (const Command *const *command = commands; *command; command++)
+        if ((*command)->name)
+            g_string_append_printf(text, "  %-14s%s\n", (*command)->name, (*command)->summary);
+    return g_string_free(text, FALSE);
+}
+
+/* Unknown options are refused here rather than by GLib, so that a negative size gets its own
+ * message. */
+static bool take_arguments(char **words, Invocation *invocation, GError **error)
+{
+    bool options_ended = false;
+    invocation->args = g_new0(char *, g_strv_length(words) + 1);
+    for (char **word = words; *word; word++) {
+        const char *text = *word;
+        if (!options_ended && g_str_equal(text, "--"))
+            options_ended = true;
+        else if (!options_ended && text[0] == '-' && text[1] && !g_ascii_isdigit(text[1]))
+            return fail(error, "unknown option %s; see %s --help", text, g_get_prgname());
+        else
+            invocation->args[invocation->arg_count++] = g_strdup(text);
+    }
+    return true;
+}
+
+static bool parse_options(const Command *command, char **argv, Invocation *invocation,
+                          GError **error)
+{
+    const GOptionEntry json[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &invocation->json, "Print the results as JSON", NULL},
+        G_OPTION_ENTRY_NULL};
+    const GOptionEntry device[] = {{"device", 0, 0, G_OPTION_ARG_STRING, &invocation->device,
+                                    "hip:N, cuda:N, cpu or cpu:wave32 (default: an idle GPU)",
+                                    "ID"},
+                                   G_OPTION_ENTRY_NULL};
+    const GOptionEntry db[] = {{"db", 0, 0, G_OPTION_ARG_FILENAME, &invocation->db_path,
+                                "The database (default: $KDECK_DB, else the data folder)", "FILE"},
+                               G_OPTION_ENTRY_NULL};
+    g_autofree char *overview = describe_commands();
+    g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, command->name ? command->details : overview);
+    g_option_context_set_ignore_unknown_options(context, TRUE);
+    if (command->options)
+        g_option_context_add_main_entries(context, command->options, NULL);
+    if (command->prints_json)
+        g_option_context_add_main_entries(context, json, NULL);
+    if (command->uses_device)
+        g_option_context_add_main_entries(context, device, NULL);
+    g_option_context_add_main_entries(context, db, NULL);
+
+    g_auto(GStrv) words = g_strdupv(argv);
+    return g_option_context_parse_strv(context, &words, error) &&
+           take_arguments(words + 1, invocation, error);
+}
+
+static ExitStatus run_command(char **argv, GError **error)
+{
+    const Command *named = argv[1] ? find_command(argv[1]) : NULL;
+    const Command *command = named ? named : find_command(NULL);
+    if (!command)
+        return trouble(error, "no such command");
+    g_autofree char *program = g_strjoin(" ", "kdeck", command->name, NULL);
+    g_set_prgname(program);
+
+    Invocation invocation = {0};
+    ExitStatus status = EXIT_TROUBLE;
+    if (parse_options(command, named ? argv + 1 : argv, &invocation, error))
+        status = command->run(&invocation, error);
+    g_strfreev(invocation.args);
+    g_free(invocation.device);
+    g_free(invocation.db_path);
+    if (fflush(stdout) != 0 && errno != EPIPE && status != EXIT_TROUBLE)
+        return trouble(error, "cannot write the results: %s", g_strerror(errno));
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set follows the locale: numbers in tables keep their decimal point. */
+    setlocale(LC_CTYPE, "");
+    /* A dead child is reported where it is written to. */
+    signal(SIGPIPE, SIG_IGN);
+    if (argc == 2 && g_str_equal(argv[1], "--version")) {
+        output_line("kdeck " KDECK_VERSION);
+        return EXIT_FINE;
+    }
+
+    g_autoptr(GError) error = NULL;
+    ExitStatus status = run_command(argv, &error);
+    if (error)
+        output_message("%s", error->message);
+    return status;
+}
