@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
 
-#define COMMANDS(X)
+#define COMMANDS(X) X(tui)
 
 #define DECLARE(name) extern const Command name##_command;
 COMMANDS(DECLARE)

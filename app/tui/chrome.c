@@ -1,0 +1,123 @@
+/* What surrounds a view: the tabs above, the key bar below, dialogs and messages on top. */
+#include "app/tui/frame.h"
+
+#include <string.h>
+
+enum { LEAST_WIDTH = 60, LEAST_HEIGHT = 18, MESSAGE_ROWS = 5 };
+
+static void draw_tab(Tui *tui, Area *line, guint tab)
+{
+    const Page *top = tui->tabs->pdata[tab];
+    const Page *page = top;
+    while (page->under)
+        page = page->under;
+    bool current = tab == tui->tab;
+    const char key[] = {page->view->key, '\0'};
+    int badge = page->view->badge ? page->view->badge(page->state) : 0;
+    Area start = *line;
+    draw_text(line, current ? ROLE_TAB : ROLE_KEY, current ? "[%s" : " %s", key);
+    Role role = current ? ROLE_TAB : ROLE_TEXT;
+    draw_text(line, role, " %s", page->view->name);
+    if (badge)
+        draw_text(line, current ? ROLE_TAB : ROLE_WARNING, "(%d)", badge);
+    if (current && top != page)
+        draw_text(line, role, " ▸ %s", top->view->name);
+    draw_text(line, role, current ? "]" : " ");
+    canvas_add_button(area_cut_left(&start, start.width - line->width), key);
+}
+
+static void draw_header(Tui *tui, Area line)
+{
+    draw_text(&line, ROLE_FOCUS, " kdeck ");
+    for (guint tab = 0; tab < tui->tabs->len; tab++)
+        draw_tab(tui, &line, tab);
+}
+
+static int key_width(const char *key, const char *label)
+{
+    return canvas_measure(key) + canvas_measure(label) + 3;
+}
+
+static void draw_key(Area *line, const char *key, const char *label)
+{
+    if (key_width(key, label) > line->width)
+        return;
+    Area button = area_cut_left(line, key_width(key, label));
+    canvas_add_button(button, key);
+    draw_text(&button, ROLE_KEY, " %s", key);
+    draw_text(&button, ROLE_TEXT, " %s", label);
+}
+
+void chrome_draw_keys(Area *line, const char *const *pairs)
+{
+    for (; *pairs; pairs += 2)
+        draw_key(line, pairs[0], pairs[1]);
+}
+
+static void draw_key_bar(Tui *tui, Area line)
+{
+    const char *leave = frame_page(tui)->under ? "back" : "quit";
+    Area end = area_cut_right(&line, key_width("?", "help") + key_width("q", leave));
+    chrome_draw_keys(&end, (const char *[]){"?", "help", "q", leave, NULL});
+    ActionGroup groups[ACTION_GROUPS];
+    actions_list(tui, groups);
+    for (const ActionGroup *group = groups; group < groups + ACTION_GROUPS; group++)
+        for (const Action *action = group->actions; action->name; action++) {
+            g_autofree char *key = g_strndup(action->keys, strcspn(action->keys, " "));
+            void *state;
+            if (action->label && actions_find(tui, key, &state) == action)
+                draw_key(&line, key, action->label);
+        }
+}
+
+static void draw_message(const Tui *tui, Area body)
+{
+    Role role = tui->message_role;
+    const char *sign = role == ROLE_BAD       ? "✗ "
+                       : role == ROLE_WARNING ? "! "
+                       : role == ROLE_GOOD    ? "✓ "
+                                              : "";
+    g_autofree char *text = g_strconcat(sign, tui->message, NULL);
+    g_auto(GStrv) lines = canvas_wrap(text, body.width - 4);
+    int rows = MIN((int)g_strv_length(lines), MESSAGE_ROWS);
+    Area inside = box_draw(area_cut_bottom(&body, rows + 2), role, "");
+    draw_paragraph(&inside, role, "%s", text);
+}
+
+static void draw_page(Tui *tui, Area body)
+{
+    Page *page = frame_page(tui);
+    Canvas *canvas = body.canvas;
+    canvas->focus = page->focus;
+    page->view->draw(page->state, body);
+    if (!canvas->panes->len || g_ptr_array_find(canvas->panes, page->focus, NULL))
+        return;
+    /* The focused pane is not in this layout, so the first one takes over. */
+    page->focus = canvas->panes->pdata[0];
+    canvas->focus = page->focus;
+    canvas_begin(canvas, canvas->width, canvas->height);
+    page->view->draw(page->state, body);
+}
+
+void chrome_draw(Tui *tui, Area screen)
+{
+    if (screen.width < LEAST_WIDTH || screen.height < LEAST_HEIGHT) {
+        draw_centred(screen, ROLE_WARNING, "The terminal is too small. Make it 80x24, or press q.");
+        return;
+    }
+    Area header = area_cut_top(&screen, 1);
+    Area key_bar = area_cut_bottom(&screen, 1);
+    draw_page(tui, screen);
+    draw_header(tui, header);
+    draw_key_bar(tui, key_bar);
+    for (guint i = 0; i < tui->dialogs->len; i++) {
+        const Dialog *dialog = &g_array_index(tui->dialogs, Dialog, i);
+        g_array_set_size(screen.canvas->buttons, 0);
+        draw_fill(key_bar, ROLE_TEXT, ' ');
+        dialog->draw(dialog->data, screen, key_bar);
+    }
+    draw_highlight(header, ROLE_BAND);
+    draw_highlight(key_bar, ROLE_BAND);
+    if (tui->message)
+        draw_message(tui, screen);
+}

@@ -1,0 +1,128 @@
+#include "app/tui/dialog.h"
+#include "app/tui/frame.h"
+#include "app/tui/widgets/editor.h"
+#include "app/tui/widgets/table.h"
+
+enum { LEAST_WIDTH = 44, BOX_COLUMNS = 10, BOX_ROWS = 3 };
+
+struct Picker {
+    Tui *tui;
+    char *title;
+    GPtrArray *names, *details;
+    int current;
+    int name_width, detail_width;
+    Table table;
+    Editor editor;
+    void (*choose)(void *owner, int index);
+    void (*preview)(void *owner, int index);
+    void *owner;
+};
+
+enum { COLUMN_NAME, COLUMN_DETAIL };
+static const Column columns[] = {{.title = "", .least = 24}, {.title = "", .least = 10}, {0}};
+
+static void fill(void *owner, int row, int column, TableCell *cell)
+{
+    const Picker *picker = owner;
+    if (column == COLUMN_NAME)
+        cell_text(cell, ROLE_TEXT, "%s%s", (char *)picker->names->pdata[row],
+                  row == picker->current ? " ●" : "");
+    else
+        cell_text(cell, ROLE_MUTED, "%s", (char *)picker->details->pdata[row]);
+}
+
+static void draw(void *data, Area body, Area key_bar)
+{
+    Picker *picker = data;
+    int width = MAX(picker->name_width + picker->detail_width + BOX_COLUMNS, LEAST_WIDTH);
+    Area box = area_centre(body, width, MAX((int)picker->names->len, 2) + BOX_ROWS);
+    body.canvas->focus = &picker->table.pane;
+    table_draw(&picker->table, box, picker->title);
+    /* The search takes the place of the column headings. */
+    Area line = area_inset(area_row(box, 1), 2, 0);
+    draw_fill(line, ROLE_TEXT, ' ');
+    if (picker->editor.text->len)
+        editor_draw(&picker->editor, line);
+    else
+        draw_text(&line, ROLE_MUTED, "Type to narrow the list");
+    chrome_draw_keys(&key_bar,
+                     (const char *[]){"Enter", "choose", "Down", "next", "Esc", "cancel", NULL});
+}
+
+static void preview(Picker *picker, int index)
+{
+    if (picker->preview)
+        picker->preview(picker->owner, index);
+}
+
+static void handle(void *data, const Event *event)
+{
+    Picker *picker = data;
+    Pane *pane = &picker->table.pane;
+    bool clicked = event->kind == EVENT_CLICK;
+    if (event_is(event, "Esc") || (clicked && !area_contains(pane->area, event->x, event->y))) {
+        preview(picker, -1);
+        frame_close_dialog(picker->tui, picker);
+        return;
+    }
+    bool chosen = clicked
+                      ? event->y > pane->area.y + 1 && pane->click(pane->widget, event->x, event->y)
+                      : event_is(event, "Enter");
+    if (chosen && table_row(&picker->table) >= 0) {
+        picker->choose(picker->owner, table_row(&picker->table));
+        frame_close_dialog(picker->tui, picker);
+        return;
+    }
+    bool types = event->character && (picker->editor.text->len || !event_is(event, "j k"));
+    if (types || !actions_move(pane, event))
+        editor_handle(&picker->editor, event);
+    pane_set_filter(pane, picker->editor.text->str);
+    preview(picker, table_row(&picker->table));
+}
+
+static void free_picker(void *data)
+{
+    Picker *picker = data;
+    g_free(picker->title);
+    g_ptr_array_unref(picker->names);
+    g_ptr_array_unref(picker->details);
+    table_clear(&picker->table);
+    editor_clear(&picker->editor);
+    g_free(picker);
+}
+
+Picker *dialog_picker(Tui *tui, const char *title, void (*choose)(void *owner, int index),
+                      void *owner)
+{
+    Picker *picker = g_new(Picker, 1);
+    *picker = (Picker){.tui = tui,
+                       .title = g_strdup(title),
+                       .names = g_ptr_array_new_with_free_func(g_free),
+                       .details = g_ptr_array_new_with_free_func(g_free),
+                       .current = -1,
+                       .choose = choose,
+                       .owner = owner};
+    table_init(&picker->table, columns, fill, picker);
+    editor_set(&picker->editor, "");
+    frame_open_dialog(tui, (Dialog){picker, draw, handle, free_picker});
+    return picker;
+}
+
+void picker_add(Picker *picker, const char *name, const char *detail, bool current)
+{
+    int index = (int)picker->names->len;
+    g_ptr_array_add(picker->names, g_strdup(name));
+    g_ptr_array_add(picker->details, g_strdup(detail));
+    picker->name_width = MAX(picker->name_width, canvas_measure(name));
+    picker->detail_width = MAX(picker->detail_width, canvas_measure(detail));
+    table_set_rows(&picker->table, index + 1);
+    if (current) {
+        picker->current = index;
+        table_select(&picker->table, index);
+    }
+}
+
+void picker_preview(Picker *picker, void (*show)(void *owner, int index))
+{
+    picker->preview = show;
+}

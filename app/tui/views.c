@@ -1,0 +1,9 @@
+#include "app/tui/view.h"
+
+#define VIEWS(X)
+
+#define DECLARE(name) extern const View name##_view;
+VIEWS(DECLARE)
+
+#define LIST(name) &name##_view,
+const View *const views[] = {VIEWS(LIST) NULL};
