@@ -37,10 +37,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/kdeck)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/kdeck)
 kdeck_ship(configs themes)
 
-kdeck_library(base SOURCES base/*.c EMBED store/db/schema/*.sql kernels/*.hip
+kdeck_library(base SOURCES base/*.c EMBED store/db/schema/*.sql kernels/*.hip kernels/*.h
               LINK PkgConfig::GLIB PkgConfig::JANSSON m)
 kdeck_library(store SOURCES store/*.c LINK base PkgConfig::SQLITE ${CSV_LIBRARY})
-kdeck_library(app SOURCES app/cli/*.c app/tui/*.c LINK store PkgConfig::CURSES)
+kdeck_library(kernels SOURCES kernels/*.c LINK base OpenMP::OpenMP_C)
+kdeck_library(tuner SOURCES tuner/*.c EXCLUDE tuner/worker/ LINK kernels store)
+kdeck_library(app SOURCES app/cli/*.c app/tui/*.c LINK tuner PkgConfig::CURSES)
 
 add_executable(kdeck app/main.c)
 target_link_libraries(kdeck PRIVATE app)

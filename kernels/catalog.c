@@ -1,0 +1,78 @@
+#include "kernels/catalog.h"
+
+#define FAMILIES(X)                                                                                \
+    X(silu_and_mul)                                                                                \
+    X(gelu_and_mul)                                                                                \
+    X(gelu_tanh_and_mul)
+
+#define DECLARE(name) extern const Family name##_family;
+FAMILIES(DECLARE)
+
+#define LIST(name) &name##_family,
+static const Family *const built_in[] = {FAMILIES(LIST) NULL};
+
+/* A changed list is a new one, and the old stays valid for whoever is walking it. */
+typedef struct Revision {
+    const struct Revision *older;
+    const Family *family;
+    const Variant *variants[];
+} Revision;
+
+static const Revision *_Atomic newest;
+
+const Family *const *catalog_families(void)
+{
+    return built_in;
+}
+
+const Variant *const *catalog_variants(const Family *family)
+{
+    static const Variant *const none[] = {NULL};
+    for (const Revision *revision = newest; revision; revision = revision->older)
+        if (revision->family == family)
+            return revision->variants;
+    return family->variants ? family->variants : none;
+}
+
+void catalog_add_variant(const Family *family, const Variant *variant)
+{
+    static GMutex writing;
+    g_mutex_lock(&writing);
+    const Variant *const *old = catalog_variants(family);
+    size_t count = 0;
+    while (old[count])
+        count++;
+    Revision *revision = g_malloc0(sizeof(Revision) + (count + 2) * sizeof(gpointer));
+    revision->older = newest;
+    revision->family = family;
+    memcpy(revision->variants, old, count * sizeof(gpointer));
+    size_t place = 0;
+    while (place < count && !g_str_equal(old[place]->name, variant->name))
+        place++;
+    revision->variants[place] = variant;
+    newest = revision;
+    g_mutex_unlock(&writing);
+}
+
+const Family *catalog_family(const char *name, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const Family *const *family = catalog_families(); *family; family++) {
+        if (g_ascii_strcasecmp((*family)->name, name) == 0)
+            return *family;
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*family)->name);
+    }
+    return fail_null(error, "unknown family '%s'; the families are %s", name, names->str);
+}
+
+const Variant *catalog_variant(const Family *family, const char *name, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const Variant *const *variant = catalog_variants(family); *variant; variant++) {
+        if (g_ascii_strcasecmp((*variant)->name, name) == 0)
+            return *variant;
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*variant)->name);
+    }
+    return fail_null(error, "%s has no variant '%s'; it has %s", family->name, name,
+                     names->len ? names->str : "none");
+}

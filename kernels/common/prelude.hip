@@ -1,0 +1,87 @@
+/* Everything that differs by target. Kernels include this and nothing of a vendor's. */
+#ifndef KDECK_PRELUDE
+#define KDECK_PRELUDE
+
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned int u32;
+typedef unsigned long long u64;
+typedef int i32;
+typedef long long i64;
+
+/* What one 128-bit access moves. */
+typedef struct alignas(16) {
+    u32 word[4];
+} Vector;
+
+/* As the host's ElementType numbers them. */
+enum {
+    ELEMENT_BF16,
+    ELEMENT_F16,
+    ELEMENT_F32,
+    ELEMENT_FP8_OCP,
+    ELEMENT_FP8_FNUZ,
+    ELEMENT_I8,
+    ELEMENT_I32
+};
+
+#define BF16_ROUNDED(bits) ((bits) + 0x7FFF + ((bits) >> 16 & 1))
+#define BF16_PACKED(low, high) (BF16_ROUNDED(low) >> 16 | (BF16_ROUNDED(high) & 0xFFFF0000U))
+
+#if defined(KDECK_CPU)
+#include "kernels/common/target_cpu.hip"
+#elif defined(__CUDACC__)
+#include "kernels/common/target_nvidia.hip"
+#else
+#include "kernels/common/target_amd.hip"
+#endif
+
+#define UNROLL _Pragma("unroll")
+
+DEVICE int lane_id(void)
+{
+    return thread_id() % LANES;
+}
+
+DEVICE float bf16_value(u32 code)
+{
+    return as_float(code << 16);
+}
+
+/* The type that a kernel compiled with F16=0 or F16=1 stores: bf16 or f16, two to a word. */
+DEVICE float half_low(u32 word, bool f16)
+{
+    return f16 ? f16_value((u16)word) : bf16_value(word);
+}
+
+DEVICE float half_high(u32 word, bool f16)
+{
+    return f16 ? f16_value((u16)(word >> 16)) : as_float(word & 0xFFFF0000U);
+}
+
+DEVICE u32 half_pack(float low, float high, bool f16)
+{
+    return f16 ? f16_pack(low, high) : bf16_pack(low, high);
+}
+
+/* `streaming` marks data that is used once, so that it displaces nothing in the caches. */
+DEVICE Vector load_vector(const void *from, bool streaming)
+{
+    return streaming ? load_streaming(from) : load_cached(from);
+}
+
+DEVICE void store_vector(void *to, Vector value, bool streaming)
+{
+    if (streaming)
+        store_streaming(to, value);
+    else
+        store_cached(to, value);
+}
+
+/* n / d for n below 2^31, from the numbers that divider_for(d) gives the host. */
+DEVICE u32 divide(u32 n, u32 multiplier, u32 shift)
+{
+    return ((u32)((u64)n * multiplier >> 32) + n) >> shift;
+}
+
+#endif

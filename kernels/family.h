@@ -1,0 +1,115 @@
+/* The contract of a kernel family. Built-in families and users' own implement this one interface.
+ */
+#ifndef KDECK_FAMILY_H
+#define KDECK_FAMILY_H
+
+#include "kernels/common/formats.h"
+#include "kernels/common/random.h"
+
+enum { MAX_FIELDS = 12, MAX_BUFFERS = 16, MAX_LAYER_SHAPES = 24 };
+
+/* A size, or a choice such as the element type. Sizes without a default come first. */
+typedef struct {
+    const char *name;
+    const char *help;
+    const char *const *choices; /* NULL-terminated; the value is an index, 0 by default */
+    int64_t default_size;       /* 0 if the size must be given */
+} Field;
+
+/* A value for each of the family's fields, in their order. */
+typedef struct {
+    int64_t value[MAX_FIELDS];
+} Shape;
+
+typedef enum {
+    FEATURE_MFMA = 1 << 0,      /* AMD's matrix instructions for bf16 */
+    FEATURE_MFMA_8BIT = 1 << 1, /* and the 32-deep ones for FP8 and int8 */
+    FEATURE_MMA = 1 << 2,       /* NVIDIA's warp-wide matrix instructions, FP8 included */
+    FEATURE_HOPPER = 1 << 3,    /* wgmma, TMA and clusters */
+} Feature;
+
+/* What a kernel is compiled and planned for. */
+typedef struct {
+    char arch[24]; /* gfx942, sm_90a, cpu, cpu-wave32 */
+    int lanes;
+    int cu_count;
+    int shared_bytes; /* the most that one block can have */
+    unsigned features;
+    ElementType fp8;
+    bool simulated;
+} Target;
+
+typedef enum { ROLE_IN, ROLE_OUT, ROLE_IN_PLACE } Role;
+
+typedef struct {
+    const char *name;
+    ElementType type;
+    Role role;
+    int64_t rows;
+    int64_t columns;
+} Buffer;
+
+typedef struct {
+    double flop;
+    int matrix_bits; /* the operand width if matrix units can do the FLOP, else 0 */
+    /* The least that must move. Left at 0, each buffer counts once. */
+    double bytes_read;
+    double bytes_written;
+} Work;
+
+/* One shape of a family, as its functions see it. Arrays go by buffer number. */
+typedef struct {
+    Shape shape;
+    Target target;
+    uint64_t seed;
+    Buffer buffers[MAX_BUFFERS]; /* ended by one with no name */
+    Work work;
+    void *input[MAX_BUFFERS];
+    void *expected[MAX_BUFFERS];
+    uint16_t *tolerance[MAX_BUFFERS]; /* written by problem_expect */
+} Problem;
+
+typedef struct {
+    Shape shape;
+    const char *layer;
+} LayerShape;
+
+typedef struct Rank Rank;
+typedef struct Variant Variant;
+
+typedef struct Family {
+    const char *name;
+    const char *summary;
+    const Field *fields; /* ended by one with no name */
+    const void *data;    /* for functions that several families share */
+
+    /* Optional: why the contract does not cover a shape, or NULL. */
+    const char *(*refuse)(const Shape *shape);
+    /* Sets buffers and work from the shape and target. */
+    void (*describe)(const struct Family *family, Problem *problem);
+    /* Fills the inputs from the seed, then calls problem_expect for every output element. */
+    void (*reference)(const struct Family *family, Problem *problem);
+
+    /* Optional: the shapes that one rank of a model runs for so many tokens. Returns their count.
+     */
+    int (*layer_shapes)(const struct Family *family, const Rank *rank, int64_t tokens,
+                        LayerShape shapes[MAX_LAYER_SHAPES]);
+    const Variant *const *variants; /* NULL-terminated, the preferred first */
+} Family;
+
+/* A tolerance is kept as bf16, rounded up. */
+static inline uint16_t tolerance_code(float tolerance)
+{
+    return (uint16_t)((bits_of_float(tolerance) + 0xFFFF) >> 16);
+}
+
+/* An output element is right if it lies within `tolerance` of `value` rounded to the buffer's type.
+ */
+static inline void problem_expect(const Problem *problem, int buffer, int64_t index, float value,
+                                  float tolerance)
+{
+    element_set(problem->buffers[buffer].type, problem->expected[buffer], index, value);
+    problem->tolerance[buffer][index] = tolerance_code(tolerance);
+}
+
+#endif

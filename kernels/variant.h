@@ -1,0 +1,49 @@
+/* A variant is one implementation of a family; a config is a variant with its parameters set. */
+#pragma once
+
+#include "base/error.h"
+#include "kernels/plan.h"
+
+enum { MAX_PARAMS = 12, MAX_PARAM_VALUES = 32 };
+
+typedef struct {
+    const char *name;
+    const char *help;
+    int values[MAX_PARAM_VALUES]; /* what tuning tries, and all that a config may hold */
+    int value_count;
+} Param;
+
+#define VALUES(...)                                                                                \
+    .values = {__VA_ARGS__}, .value_count = sizeof((int[]){__VA_ARGS__}) / sizeof(int)
+
+typedef struct {
+    const Variant *variant;
+    int value[MAX_PARAMS];
+} Config;
+
+/* What a variant is asked to plan. */
+typedef struct {
+    const Family *family;
+    const Shape *shape;
+    const Target *target;
+    const Address *buffers; /* the caller's, by the family's buffer numbers */
+} Request;
+
+struct Variant {
+    const char *name;
+    const char *summary;
+    const char *source;  /* the file that holds its code */
+    const Param *params; /* ended by one with no name */
+    unsigned needs;      /* of Feature */
+    const void *data;
+
+    /* Optional: sets parameters that suit the shape. They start at their first values. */
+    void (*choose)(const Request *request, Config *config);
+    /* Adds the steps to the plan, or fails with the reason that the config does not apply. */
+    bool (*plan)(const Request *request, const Config *config, Plan *plan, GError **error);
+};
+
+int variant_param_count(const Variant *variant);
+
+/* Why the variant cannot run on the target, or NULL. */
+const char *variant_unavailable(const Variant *variant, const Target *target);

@@ -1,0 +1,25 @@
+/* Tuning's winners as CSV tables, one for each family. */
+#pragma once
+
+#include "store/db/database.h"
+
+typedef struct {
+    char *name; /* kdeck_<family>_tuned.csv */
+    GString *text;
+    int rows;
+} ExportTable;
+
+typedef struct {
+    GPtrArray *tables; /* of ExportTable */
+    int rows;
+    int shared_count; /* shapes left out because another process used the GPU */
+} Export;
+
+/* Fails, saying what to do, if there is nothing to export. */
+Export *export_results(Database *db, GError **error);
+
+/* Creates the folder if need be, and replaces each file whole. */
+bool export_write(const Export *export, const char *folder, GError **error);
+
+void export_free(Export *export);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Export, export_free)
