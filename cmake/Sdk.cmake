@@ -8,6 +8,8 @@
 # Nothing is cached, so an SDK that is installed later is picked up. To overrule a search, set its
 # variable on the command line, as in -DKDECK_HIP_INCLUDE_DIR=/usr/include.
 
+option(KDECK_REQUIRE_SDKS "Fail unless HIP, rocm-smi, CUDA and NVML are all found" OFF)
+
 set(KDECK_SENSORS_DIR ${PROJECT_SOURCE_DIR}/tuner/worker/device)
 
 # Sets `sdk_scope` to the find_* arguments that search only the first of these folders that is given,
@@ -27,11 +29,22 @@ function(kdeck_sdk_scope usual_root)
   endif()
 endfunction()
 
+function(kdeck_report_missing what)
+  if(KDECK_REQUIRE_SDKS)
+    message(FATAL_ERROR "${what} was not found ${sdk_place}")
+  endif()
+  message(STATUS "${what} was not found ${sdk_place}")
+endfunction()
+
+function(kdeck_sensors target source)
+  add_library(${target} STATIC ${KDECK_SENSORS_DIR}/${source} ${PROJECT_SOURCE_DIR}/tuner/telemetry.c)
+  target_link_libraries(${target} PUBLIC base ${ARGN})
+endfunction()
+
 function(kdeck_sensors_none target library)
-  message(STATUS "No telemetry from ${library}: its header was not found")
-  add_library(${target} STATIC ${KDECK_SENSORS_DIR}/sensors_none.c)
+  kdeck_report_missing("${library}, for telemetry,")
+  kdeck_sensors(${target} sensors_none.c)
   target_compile_definitions(${target} PRIVATE KDECK_SENSORS_LIBRARY="${library}")
-  target_link_libraries(${target} PUBLIC PkgConfig::GLIB PkgConfig::JANSSON m)
 endfunction()
 
 # Compiles a target against one release of rocm-smi's headers. Their version macros do not follow
@@ -58,13 +71,11 @@ function(kdeck_find_rocm_smi)
   file(STRINGS ${KDECK_ROCM_SMI_INCLUDE_DIR}/rocm_smi/kfd_ioctl.h needs_drm REGEX "libdrm/drm.h")
   find_path(drm_dir libdrm/drm.h NO_CACHE HINTS ${KDECK_ROCM_SMI_INCLUDE_DIR})
   if(needs_drm AND NOT drm_dir)
-    kdeck_sensors_none(sensors_hip "libdrm (for rocm-smi)")
+    kdeck_sensors_none(sensors_hip libdrm)
     return()
   endif()
-  add_library(sensors_hip STATIC ${KDECK_SENSORS_DIR}/sensors_rocm_smi.c)
+  kdeck_sensors(sensors_hip sensors_rocm_smi.c ${KDECK_ROCM_SMI_LIBRARY})
   kdeck_use_rocm_smi_headers(sensors_hip ${KDECK_ROCM_SMI_INCLUDE_DIR})
-  target_link_libraries(sensors_hip PUBLIC PkgConfig::GLIB PkgConfig::JANSSON m
-                        ${KDECK_ROCM_SMI_LIBRARY})
   set(KDECK_ROCM_SMI_INCLUDE_DIR ${KDECK_ROCM_SMI_INCLUDE_DIR} PARENT_SCOPE)
 endfunction()
 
@@ -72,6 +83,7 @@ function(kdeck_find_hip)
   find_path(KDECK_HIP_INCLUDE_DIR hip/hiprtc.h ${sdk_scope} PATH_SUFFIXES include)
   find_library(KDECK_HIP_LIBRARY amdhip64 ${sdk_scope} PATH_SUFFIXES lib lib64)
   if(NOT KDECK_HIP_INCLUDE_DIR OR NOT KDECK_HIP_LIBRARY)
+    kdeck_report_missing(HIP)
     set(KDECK_HIP_MISSING "The build found no HIP headers and library ${sdk_place}. \
 Install ROCm or set ROCM_PATH, then run scripts/run again." PARENT_SCOPE)
     return()
@@ -102,9 +114,8 @@ function(kdeck_find_nvml)
     kdeck_sensors_none(sensors_cuda NVML)
     return()
   endif()
-  add_library(sensors_cuda STATIC ${KDECK_SENSORS_DIR}/sensors_nvml.c)
+  kdeck_sensors(sensors_cuda sensors_nvml.c ${CMAKE_DL_LIBS})
   target_include_directories(sensors_cuda SYSTEM PRIVATE ${KDECK_NVML_INCLUDE_DIR})
-  target_link_libraries(sensors_cuda PUBLIC PkgConfig::GLIB PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
   set(KDECK_NVML_INCLUDE_DIR ${KDECK_NVML_INCLUDE_DIR} PARENT_SCOPE)
 endfunction()
 
@@ -113,6 +124,7 @@ function(kdeck_find_cuda)
   find_library(KDECK_NVRTC_LIBRARY nvrtc ${sdk_scope} PATH_SUFFIXES lib64 lib)
   find_library(KDECK_CUDA_DRIVER cuda ${sdk_scope} PATH_SUFFIXES lib64/stubs lib/stubs stubs)
   if(NOT KDECK_CUDA_INCLUDE_DIR OR NOT KDECK_NVRTC_LIBRARY OR NOT KDECK_CUDA_DRIVER)
+    kdeck_report_missing(CUDA)
     set(KDECK_CUDA_MISSING "The build found no CUDA toolkit with NVRTC ${sdk_place}. \
 Install one or set CUDA_PATH, then run scripts/run again." PARENT_SCOPE)
     return()

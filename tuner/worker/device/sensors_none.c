@@ -1,6 +1,10 @@
 /* Stands in when the build found no management library. */
 #include "tuner/worker/device/sensors.h"
 
+#ifndef KDECK_SENSORS_LIBRARY
+#define KDECK_SENSORS_LIBRARY "a management library"
+#endif
+
 Sensors *sensors_open(const char *pci_bus_id G_GNUC_UNUSED, GError **error)
 {
     return fail_null(error,

@@ -3,8 +3,9 @@
 #include "tuner/worker/device/sensors.h"
 
 #include <math.h>
-#include <rocm_smi/rocm_smi.h>
 #include <stdio.h>
+
+#include "tuner/worker/device/rocm_smi_api.h"
 
 #ifdef HAVE_RSMI_INIT_FLAG_THRAD_ONLY_MUTEX
 /* The default lock is shared by the whole node, and a worker may be killed while it holds it. */
