@@ -115,10 +115,10 @@ rsmi_status_t rsmi_dev_gpu_metrics_info_get(uint32_t dv_ind, rsmi_gpu_metrics_t 
 
 rsmi_status_t rsmi_compute_process_info_get(rsmi_process_info_t *procs, uint32_t *num_items)
 {
-    if (*num_items < fake_node.process_count)
+    if (procs && *num_items < fake_node.process_count)
         return RSMI_STATUS_INSUFFICIENT_SIZE;
     *num_items = fake_node.process_count;
-    for (uint32_t i = 0; i < *num_items; i++)
+    for (uint32_t i = 0; procs && i < *num_items; i++)
         procs[i] = (rsmi_process_info_t){.process_id = fake_node.processes[i].pid};
     return fake_node.process_list_status;
 }

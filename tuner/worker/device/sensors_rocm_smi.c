@@ -30,6 +30,7 @@ struct Sensors {
     uint32_t package;   /* the first partition, which alone reports power, heat and clocks */
     uint32_t partition; /* ours, as far as its address tells */
     bool in_package[MAX_DEVICES];
+    bool lists_processes;
     Residency residency;
     bool has_residency;
     double throttle; /* over the last interval in which the firmware's counters moved */
@@ -220,6 +221,9 @@ Sensors *sensors_open(const char *pci_bus_id, GError **error)
     g_autoptr(Sensors) sensors = g_new0(Sensors, 1);
     if (!find_device(sensors, pci_bus_id, error))
         return NULL;
+    /* Where the driver's list is hidden, every attempt would print a line to standard error. */
+    uint32_t count = 0;
+    sensors->lists_processes = rsmi_compute_process_info_get(NULL, &count) == RSMI_STATUS_SUCCESS;
     sensors->throttle = NAN;
     read_throttle(sensors); /* starts the first interval */
     return g_steal_pointer(&sensors);
@@ -237,7 +241,7 @@ Telemetry sensors_read(Sensors *sensors)
         .memory_used_bytes = read_memory_bytes(rsmi_dev_memory_usage_get, sensors->partition),
         .memory_total_bytes = read_memory_bytes(rsmi_dev_memory_total_get, sensors->partition),
         .throttle = read_throttle(sensors),
-        .processes = count_processes(sensors),
+        .processes = sensors->lists_processes ? count_processes(sensors) : NAN,
     };
 }
 
