@@ -15,20 +15,20 @@ static void draw_tab(Tui *tui, Area *line, guint tab)
     const char key[] = {page->view->key, '\0'};
     int badge = page->view->badge ? page->view->badge(page->state) : 0;
     Area start = *line;
-    draw_text(line, current ? ROLE_TAB : ROLE_KEY, current ? "[%s" : " %s", key);
-    Role role = current ? ROLE_TAB : ROLE_TEXT;
-    draw_text(line, role, " %s", page->view->name);
+    draw_text(line, current ? STYLE_TAB : STYLE_KEY, current ? "[%s" : " %s", key);
+    Style style = current ? STYLE_TAB : STYLE_TEXT;
+    draw_text(line, style, " %s", page->view->name);
     if (badge)
-        draw_text(line, current ? ROLE_TAB : ROLE_WARNING, "(%d)", badge);
+        draw_text(line, current ? STYLE_TAB : STYLE_WARNING, "(%d)", badge);
     if (current && top != page)
-        draw_text(line, role, " ▸ %s", top->view->name);
-    draw_text(line, role, current ? "]" : " ");
+        draw_text(line, style, " ▸ %s", top->view->name);
+    draw_text(line, style, current ? "]" : " ");
     canvas_add_button(area_cut_left(&start, start.width - line->width), key);
 }
 
 static void draw_header(Tui *tui, Area line)
 {
-    draw_text(&line, ROLE_FOCUS, " kdeck ");
+    draw_text(&line, STYLE_FOCUS, " kdeck ");
     for (guint tab = 0; tab < tui->tabs->len; tab++)
         draw_tab(tui, &line, tab);
 }
@@ -44,8 +44,8 @@ static void draw_key(Area *line, const char *key, const char *label)
         return;
     Area button = area_cut_left(line, key_width(key, label));
     canvas_add_button(button, key);
-    draw_text(&button, ROLE_KEY, " %s", key);
-    draw_text(&button, ROLE_TEXT, " %s", label);
+    draw_text(&button, STYLE_KEY, " %s", key);
+    draw_text(&button, STYLE_TEXT, " %s", label);
 }
 
 void chrome_draw_keys(Area *line, const char *const *pairs)
@@ -72,16 +72,16 @@ static void draw_key_bar(Tui *tui, Area line)
 
 static void draw_message(const Tui *tui, Area body)
 {
-    Role role = tui->message_role;
-    const char *sign = role == ROLE_BAD       ? "✗ "
-                       : role == ROLE_WARNING ? "! "
-                       : role == ROLE_GOOD    ? "✓ "
-                                              : "";
+    Style style = tui->message_style;
+    const char *sign = style == STYLE_BAD       ? "✗ "
+                       : style == STYLE_WARNING ? "! "
+                       : style == STYLE_GOOD    ? "✓ "
+                                                : "";
     g_autofree char *text = g_strconcat(sign, tui->message, NULL);
     g_auto(GStrv) lines = canvas_wrap(text, body.width - 4);
     int rows = MIN((int)g_strv_length(lines), MESSAGE_ROWS);
-    Area inside = box_draw(area_cut_bottom(&body, rows + 2), role, "");
-    draw_paragraph(&inside, role, "%s", text);
+    Area inside = box_draw(area_cut_bottom(&body, rows + 2), style, "");
+    draw_paragraph(&inside, style, "%s", text);
 }
 
 static void draw_page(Tui *tui, Area body)
@@ -102,7 +102,8 @@ static void draw_page(Tui *tui, Area body)
 void chrome_draw(Tui *tui, Area screen)
 {
     if (screen.width < LEAST_WIDTH || screen.height < LEAST_HEIGHT) {
-        draw_centred(screen, ROLE_WARNING, "The terminal is too small. Make it 80x24, or press q.");
+        draw_centred(screen, STYLE_WARNING,
+                     "The terminal is too small. Make it 80x24, or press q.");
         return;
     }
     Area header = area_cut_top(&screen, 1);
@@ -113,11 +114,11 @@ void chrome_draw(Tui *tui, Area screen)
     for (guint i = 0; i < tui->dialogs->len; i++) {
         const Dialog *dialog = &g_array_index(tui->dialogs, Dialog, i);
         g_array_set_size(screen.canvas->buttons, 0);
-        draw_fill(key_bar, ROLE_TEXT, ' ');
+        draw_fill(key_bar, STYLE_TEXT, ' ');
         dialog->draw(dialog->data, screen, key_bar);
     }
-    draw_highlight(header, ROLE_BAND);
-    draw_highlight(key_bar, ROLE_BAND);
+    draw_highlight(header, STYLE_BAND);
+    draw_highlight(key_bar, STYLE_BAND);
     if (tui->message)
         draw_message(tui, screen);
 }

@@ -30,18 +30,18 @@ static void draw_question(void *data, Area body, Area key_bar)
         question->error ? g_strconcat("✗ ", question->error->message, NULL) : NULL;
     int rows = 2 + count_rows(question->hint, width - 4) + (question->accept ? 2 : 0) +
                (problem ? count_rows(problem, width - 4) : 0);
-    Area inside = box_draw(area_centre(body, width, rows), ROLE_FOCUS, question->title);
-    draw_paragraph(&inside, question->accept ? ROLE_MUTED : ROLE_TEXT, "%s", question->hint);
+    Area inside = box_draw(area_centre(body, width, rows), STYLE_FOCUS, question->title);
+    draw_paragraph(&inside, question->accept ? STYLE_MUTED : STYLE_TEXT, "%s", question->hint);
     if (!question->accept) {
         chrome_draw_keys(&key_bar, (const char *[]){"y", "yes", "n", "no", NULL});
         return;
     }
     area_cut_top(&inside, 1);
     Area line = area_cut_top(&inside, 1);
-    draw_text(&line, ROLE_KEY, "▸ ");
+    draw_text(&line, STYLE_KEY, "▸ ");
     editor_draw(&question->editor, line);
     if (problem)
-        draw_paragraph(&inside, ROLE_BAD, "%s", problem);
+        draw_paragraph(&inside, STYLE_BAD, "%s", problem);
     chrome_draw_keys(&key_bar,
                      (const char *[]){"Enter", "accept", "C-u", "clear", "Esc", "cancel", NULL});
 }
@@ -156,7 +156,7 @@ static void draw_filter(void *data, G_GNUC_UNUSED Area body, Area key_bar)
     Filter *filter = data;
     Area keys = area_cut_right(&key_bar, 23);
     chrome_draw_keys(&keys, (const char *[]){"Enter", "keep", "Esc", "clear", NULL});
-    draw_text(&key_bar, ROLE_KEY, " filter: ");
+    draw_text(&key_bar, STYLE_KEY, " filter: ");
     editor_draw(&filter->editor, key_bar);
 }
 

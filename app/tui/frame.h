@@ -33,7 +33,7 @@ struct Tui {
     guint tab;
     GArray *dialogs;
     char *message;
-    Role message_role;
+    Style message_style;
     guint message_timer, redraw_timer;
     gint64 shown_at_us;
     Event last_click;

@@ -5,23 +5,23 @@
 static void add_group(Pager *pager, const ActionGroup *group)
 {
     if (group->title)
-        pager_add(pager, ROLE_HEADING, "\n%s", group->title);
+        pager_add(pager, STYLE_HEADING, "\n%s", group->title);
     for (const Action *action = group->actions; action->name; action++)
-        pager_add_entry(pager, action->keys, ROLE_TEXT, "%s", action->help);
+        pager_add_entry(pager, action->keys, STYLE_TEXT, "%s", action->help);
 }
 
 void help_open(void *tui)
 {
     Pager *pager = dialog_pager(tui, "Help");
-    pager_add(pager, ROLE_TEXT, "%s", frame_page(tui)->view->about);
+    pager_add(pager, STYLE_TEXT, "%s", frame_page(tui)->view->about);
     ActionGroup groups[ACTION_GROUPS];
     actions_list(tui, groups);
     for (int i = 1; i <= ACTION_GROUPS; i++)
         add_group(pager, &groups[i % ACTION_GROUPS]);
     for (const View *const *view = views; *view; view++)
-        pager_add_entry(pager, (const char[]){(*view)->key, '\0'}, ROLE_TEXT, "Go to %s",
+        pager_add_entry(pager, (const char[]){(*view)->key, '\0'}, STYLE_TEXT, "Go to %s",
                         (*view)->name);
-    pager_add_entry(pager, "Mouse", ROLE_TEXT,
+    pager_add_entry(pager, "Mouse", STYLE_TEXT,
                     "Click a tab, a row, a heading or the key bar; double-click for Enter. "
                     "Hold Shift to select text");
 }
@@ -41,7 +41,7 @@ static void walk_palette(Tui *tui, Picker *picker, int chosen)
             else if (index++ != chosen)
                 continue;
             else if (action->applies && !action->applies(group->state))
-                tui_say(tui, ROLE_WARNING, "%s does not apply now", action->name);
+                tui_say(tui, STYLE_WARNING, "%s does not apply now", action->name);
             else
                 actions_run(tui, action, group->state);
         }

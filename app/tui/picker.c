@@ -1,7 +1,7 @@
 #include "app/tui/dialog.h"
 #include "app/tui/frame.h"
 #include "app/tui/widgets/editor.h"
-#include "app/tui/widgets/table.h"
+#include "app/tui/widgets/listing.h"
 
 enum { LEAST_WIDTH = 44, BOX_COLUMNS = 10, BOX_ROWS = 3 };
 
@@ -11,7 +11,7 @@ struct Picker {
     GPtrArray *names, *details;
     int current;
     int name_width, detail_width;
-    Table table;
+    Listing listing;
     Editor editor;
     void (*choose)(void *owner, int index);
     void (*preview)(void *owner, int index);
@@ -19,16 +19,17 @@ struct Picker {
 };
 
 enum { COLUMN_NAME, COLUMN_DETAIL };
-static const Column columns[] = {{.title = "", .least = 24}, {.title = "", .least = 10}, {0}};
+static const ListingColumn columns[] = {
+    {.title = "", .least = 24}, {.title = "", .least = 10}, {0}};
 
-static void fill(void *owner, int row, int column, TableCell *cell)
+static void fill(void *owner, int row, int column, ListingCell *cell)
 {
     const Picker *picker = owner;
     if (column == COLUMN_NAME)
-        cell_text(cell, ROLE_TEXT, "%s%s", (char *)picker->names->pdata[row],
-                  row == picker->current ? " ●" : "");
+        listing_put(cell, STYLE_TEXT, "%s%s", (char *)picker->names->pdata[row],
+                    row == picker->current ? " ●" : "");
     else
-        cell_text(cell, ROLE_MUTED, "%s", (char *)picker->details->pdata[row]);
+        listing_put(cell, STYLE_MUTED, "%s", (char *)picker->details->pdata[row]);
 }
 
 static void draw(void *data, Area body, Area key_bar)
@@ -36,15 +37,15 @@ static void draw(void *data, Area body, Area key_bar)
     Picker *picker = data;
     int width = MAX(picker->name_width + picker->detail_width + BOX_COLUMNS, LEAST_WIDTH);
     Area box = area_centre(body, width, MAX((int)picker->names->len, 2) + BOX_ROWS);
-    body.canvas->focus = &picker->table.pane;
-    table_draw(&picker->table, box, picker->title);
+    body.canvas->focus = &picker->listing.pane;
+    listing_draw(&picker->listing, box, picker->title);
     /* The search takes the place of the column headings. */
     Area line = area_inset(area_row(box, 1), 2, 0);
-    draw_fill(line, ROLE_TEXT, ' ');
+    draw_fill(line, STYLE_TEXT, ' ');
     if (picker->editor.text->len)
         editor_draw(&picker->editor, line);
     else
-        draw_text(&line, ROLE_MUTED, "Type to narrow the list");
+        draw_text(&line, STYLE_MUTED, "Type to narrow the list");
     chrome_draw_keys(&key_bar,
                      (const char *[]){"Enter", "choose", "Down", "next", "Esc", "cancel", NULL});
 }
@@ -58,7 +59,7 @@ static void preview(Picker *picker, int index)
 static void handle(void *data, const Event *event)
 {
     Picker *picker = data;
-    Pane *pane = &picker->table.pane;
+    Pane *pane = &picker->listing.pane;
     bool clicked = event->kind == EVENT_CLICK;
     if (event_is(event, "Esc") || (clicked && !area_contains(pane->area, event->x, event->y))) {
         preview(picker, -1);
@@ -68,8 +69,8 @@ static void handle(void *data, const Event *event)
     bool chosen = clicked
                       ? event->y > pane->area.y + 1 && pane->click(pane->widget, event->x, event->y)
                       : event_is(event, "Enter");
-    if (chosen && table_row(&picker->table) >= 0) {
-        picker->choose(picker->owner, table_row(&picker->table));
+    if (chosen && listing_row(&picker->listing) >= 0) {
+        picker->choose(picker->owner, listing_row(&picker->listing));
         frame_close_dialog(picker->tui, picker);
         return;
     }
@@ -77,7 +78,7 @@ static void handle(void *data, const Event *event)
     if (types || !actions_move(pane, event))
         editor_handle(&picker->editor, event);
     pane_set_filter(pane, picker->editor.text->str);
-    preview(picker, table_row(&picker->table));
+    preview(picker, listing_row(&picker->listing));
 }
 
 static void free_picker(void *data)
@@ -86,7 +87,7 @@ static void free_picker(void *data)
     g_free(picker->title);
     g_ptr_array_unref(picker->names);
     g_ptr_array_unref(picker->details);
-    table_clear(&picker->table);
+    listing_clear(&picker->listing);
     editor_clear(&picker->editor);
     g_free(picker);
 }
@@ -102,7 +103,7 @@ Picker *dialog_picker(Tui *tui, const char *title, void (*choose)(void *owner, i
                        .current = -1,
                        .choose = choose,
                        .owner = owner};
-    table_init(&picker->table, columns, fill, picker);
+    listing_init(&picker->listing, columns, fill, picker);
     editor_set(&picker->editor, "");
     frame_open_dialog(tui, (Dialog){picker, draw, handle, free_picker});
     return picker;
@@ -115,10 +116,10 @@ void picker_add(Picker *picker, const char *name, const char *detail, bool curre
     g_ptr_array_add(picker->details, g_strdup(detail));
     picker->name_width = MAX(picker->name_width, canvas_measure(name));
     picker->detail_width = MAX(picker->detail_width, canvas_measure(detail));
-    table_set_rows(&picker->table, index + 1);
+    listing_set_rows(&picker->listing, index + 1);
     if (current) {
         picker->current = index;
-        table_select(&picker->table, index);
+        listing_select(&picker->listing, index);
     }
 }
 

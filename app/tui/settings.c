@@ -46,7 +46,7 @@ static void report(void *data, const GError *error)
     const Change *change = data;
     g_autofree char *path = settings_path();
     if (error)
-        tui_say(change->tui, ROLE_WARNING, "cannot remember the %s in %s: %s", change->key, path,
+        tui_say(change->tui, STYLE_WARNING, "cannot remember the %s in %s: %s", change->key, path,
                 error->message);
 }
 

@@ -125,19 +125,19 @@ static gboolean fade_message(void *tui)
     return G_SOURCE_REMOVE;
 }
 
-void tui_say(Tui *tui, Role role, const char *format, ...)
+void tui_say(Tui *tui, Style style, const char *format, ...)
 {
     dismiss_message(tui);
     tui->message = FORMATTED(format);
-    tui->message_role = role;
-    if (role != ROLE_BAD && role != ROLE_WARNING)
+    tui->message_style = style;
+    if (style != STYLE_BAD && style != STYLE_WARNING)
         tui->message_timer = g_timeout_add(MESSAGE_MS, fade_message, tui);
 }
 
 bool tui_check(Tui *tui, const GError *error)
 {
     if (error && !g_error_matches(error, KDECK_ERROR, KDECK_ERROR_CANCELLED))
-        tui_say(tui, ROLE_BAD, "%s", error->message);
+        tui_say(tui, STYLE_BAD, "%s", error->message);
     return !error;
 }
 

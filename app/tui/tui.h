@@ -25,8 +25,8 @@ void tui_focus(Tui *tui, Pane *pane);
 /* Keys and jobs redraw the screen by themselves; this is for timers. */
 void tui_redraw(Tui *tui);
 
-/* A message that the next key dismisses. ROLE_BAD and ROLE_WARNING wait for it; others fade. */
-void tui_say(Tui *tui, Role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* A message that the next key dismisses. STYLE_BAD and STYLE_WARNING wait for it; others fade. */
+void tui_say(Tui *tui, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Says the error, unless it is a cancellation. True if there was none. */
 bool tui_check(Tui *tui, const GError *error);

@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "app/tui/screen/canvas.h"
-#include "app/tui/widgets/format.h"
+#include "app/tui/widgets/label.h"
 
 #include <math.h>
 
@@ -69,14 +69,14 @@ TEST(wrapping_breaks_at_spaces_and_keeps_indents)
 
 TEST(numbers_are_short_and_missing_ones_are_dashes)
 {
-    assert_string_equal(format_number(5.1).text, "5.10");
-    assert_string_equal(format_number(99.97).text, "100");
-    assert_string_equal(format_number(NAN).text, "–");
-    assert_string_equal(format_count(-98304).text, "-98,304");
-    assert_string_equal(format_count(-983).text, "-983");
-    assert_string_equal(format_time(2500).text, "2.50 ms");
-    assert_string_equal(format_bandwidth(NAN).text, "–");
-    assert_string_equal(format_bytes(16384).text, "16.0 KiB");
+    assert_string_equal(label_number(5.1).text, "5.10");
+    assert_string_equal(label_number(99.97).text, "100");
+    assert_string_equal(label_number(NAN).text, "–");
+    assert_string_equal(label_count(-98304).text, "-98,304");
+    assert_string_equal(label_count(-983).text, "-983");
+    assert_string_equal(label_time(2500).text, "2.50 ms");
+    assert_string_equal(label_bandwidth(NAN).text, "–");
+    assert_string_equal(label_bytes(16384).text, "16.0 KiB");
 }
 
 int main(void)

@@ -2,8 +2,8 @@
 
 #include "app/tui/widgets/chart.h"
 #include "app/tui/widgets/editor.h"
+#include "app/tui/widgets/listing.h"
 #include "app/tui/widgets/pager.h"
-#include "app/tui/widgets/table.h"
 #include "base/paths.h"
 
 #include <math.h>
@@ -15,35 +15,35 @@ TEST(text_is_cut_between_characters_and_carries_no_escape)
     const char *const texts[] = {"\033[2J\n\a", "表表表表", "表表表"};
     for (int y = 0; y < 3; y++) {
         Area line = area_row(screen, y);
-        draw_text(&line, ROLE_TEXT, "%s", texts[y]);
+        draw_text(&line, STYLE_TEXT, "%s", texts[y]);
     }
-    draw_character(screen, 1, 2, ROLE_TEXT, 'a');
-    draw_character(screen, 4, 2, ROLE_TEXT, 'b');
+    draw_character(screen, 1, 2, STYLE_TEXT, 'a');
+    draw_character(screen, 4, 2, STYLE_TEXT, 'b');
     assert_screen(canvas, "?[2J ?\n表表…\n a表b\n");
 }
 
-static const Column columns[] = {{.title = "name"}, {.title = "us", .numeric = true}, {0}};
+static const ListingColumn columns[] = {{.title = "name"}, {.title = "us", .numeric = true}, {0}};
 
-static void fill(void *owner, int row, int column, TableCell *cell)
+static void fill(void *owner, int row, int column, ListingCell *cell)
 {
     ++*(int *)owner;
     double time_us = row == 1 ? NAN : 100.0 - 45 * row;
     if (column == 0)
-        cell_text(cell, ROLE_TEXT, "row%d", row);
+        listing_put(cell, STYLE_TEXT, "row%d", row);
     else
-        cell_number(cell, time_us, "%.0f", time_us);
+        listing_put_number(cell, time_us, "%.0f", time_us);
 }
 
 TEST(a_table_sorts_by_value_and_keeps_its_cursor_on_the_row)
 {
     g_autoptr(Canvas) canvas = canvas_new();
     int fills = 0;
-    Table table;
-    table_init(&table, columns, fill, &fills);
-    table_set_rows(&table, 3);
-    table_draw(&table, canvas_begin(canvas, 16, 6), "T");
+    Listing table;
+    listing_init(&table, columns, fill, &fills);
+    listing_set_rows(&table, 3);
+    listing_draw(&table, canvas_begin(canvas, 16, 6), "T");
     table.pane.click(&table, table.headings[1].x, table.headings[1].y);
-    table_draw(&table, canvas_begin(canvas, 16, 6), "T");
+    listing_draw(&table, canvas_begin(canvas, 16, 6), "T");
     assert_screen(canvas, "╭ T ───────────╮\n"
                           "│ name  us▲    │\n"
                           "│ row2   10    │\n"
@@ -51,25 +51,25 @@ TEST(a_table_sorts_by_value_and_keeps_its_cursor_on_the_row)
                           "│ row1    –    │\n"
                           "╰──────────────╯\n");
     table.pane.sort(&table, 0);
-    assert_int_equal(table_row_at(&table, 0), 0);
-    assert_int_equal(table_row_at(&table, 2), 1);
+    assert_int_equal(listing_row_at(&table, 0), 0);
+    assert_int_equal(listing_row_at(&table, 2), 1);
     pane_set_filter(&table.pane, "10 ROW2");
-    assert_int_equal(table_shown_count(&table), 1);
-    assert_int_equal(table_row(&table), 2);
-    table_select(&table, 1);
-    assert_int_equal(table_row(&table), 1);
-    table_clear(&table);
+    assert_int_equal(listing_shown_count(&table), 1);
+    assert_int_equal(listing_row(&table), 2);
+    listing_select(&table, 1);
+    assert_int_equal(listing_row(&table), 1);
+    listing_clear(&table);
 }
 
 TEST(a_table_asks_only_for_the_rows_that_show)
 {
     g_autoptr(Canvas) canvas = canvas_new();
     int fills = 0;
-    Table table;
-    table_init(&table, columns, fill, &fills);
-    table_set_rows(&table, 1000000);
+    Listing table;
+    listing_init(&table, columns, fill, &fills);
+    listing_set_rows(&table, 1000000);
     table.pane.move(&table, MOTION_LAST);
-    table_draw(&table, canvas_begin(canvas, 40, 13), "T");
+    listing_draw(&table, canvas_begin(canvas, 40, 13), "T");
     assert_screen_shows(canvas, "▸row999999");
     assert_in_range(fills, 20, 40);
 }
@@ -78,11 +78,11 @@ TEST(charts_scale_to_their_area_and_leave_gaps)
 {
     g_autoptr(Canvas) canvas = canvas_new();
     Area screen = canvas_begin(canvas, 4, 3);
-    chart_bar(area_cut_top(&screen, 1), ROLE_TEXT, 0.625);
-    chart_sparkline(screen, ROLE_TEXT, (double[]){9, 0, 2, NAN, 3}, 5, 4);
+    chart_bar(area_cut_top(&screen, 1), STYLE_TEXT, 0.625);
+    chart_sparkline(screen, STYLE_TEXT, (double[]){9, 0, 2, NAN, 3}, 5, 4);
     assert_screen(canvas, "██▌\n   ▄\n▁█ █\n");
 
-    Series series = {
+    PlotSeries series = {
         .x = (double[]){1, 4, 16}, .y = (double[]){1, 3, 3}, .count = 3, .marker = 'o'};
     chart_plot(canvas_begin(canvas, 15, 4),
                &(Plot){.series = &series, .series_count = 1, .log_x = true, .labels_x = true});
@@ -111,7 +111,7 @@ TEST(a_pager_wraps_scrolls_and_filters)
 {
     g_autoptr(Canvas) canvas = canvas_new();
     Pager *pager = pager_new();
-    pager_add(pager, ROLE_TEXT, "first\nsecond line\nthird");
+    pager_add(pager, STYLE_TEXT, "first\nsecond line\nthird");
     pager_draw(pager, canvas_begin(canvas, 11, 4), "");
     pager->pane.move(pager, MOTION_LAST);
     pager_draw(pager, canvas_begin(canvas, 11, 4), "");
@@ -133,8 +133,8 @@ TEST(shipped_themes_are_legible_with_any_number_of_colours)
             g_autoptr(GError) error = NULL;
             theme_load(&theme, *path, depths[depth], &error);
             assert_no_error(error);
-            for (Role role = 0; role < ROLE_COUNT; role++) {
-                Look look = theme_look(&theme, role, ROLE_CURSOR);
+            for (Style style = 0; style < STYLE_COUNT; style++) {
+                Look look = theme_look(&theme, style, STYLE_CURSOR);
                 assert_true(MAX(look.foreground, look.background) < depths[depth]);
                 assert_true(look.foreground == COLOUR_UNSET || look.foreground != look.background);
             }

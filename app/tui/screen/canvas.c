@@ -24,15 +24,15 @@ Area canvas_begin(Canvas *canvas, int width, int height)
 {
     canvas->width = width;
     canvas->height = height;
-    canvas->cells = g_renew(Cell, canvas->cells, (size_t)width * height);
+    canvas->cells = g_renew(CanvasCell, canvas->cells, (size_t)width * height);
     for (int i = 0; i < width * height; i++)
-        canvas->cells[i] = (Cell){.character = ' '};
+        canvas->cells[i] = (CanvasCell){.character = ' '};
     g_ptr_array_set_size(canvas->panes, 0);
     g_array_set_size(canvas->buttons, 0);
     return (Area){.canvas = canvas, .width = width, .height = height};
 }
 
-Cell *canvas_cell(const Canvas *canvas, int x, int y)
+CanvasCell *canvas_cell(const Canvas *canvas, int x, int y)
 {
     return &canvas->cells[y * canvas->width + x];
 }
@@ -63,27 +63,27 @@ char canvas_ascii(gunichar character)
     return '?';
 }
 
-void draw_character(Area area, int x, int y, Role role, gunichar character)
+void draw_character(Area area, int x, int y, Style style, gunichar character)
 {
     if (!area_contains(area, area.x + x, area.y + y))
         return;
-    Cell *cell = canvas_cell(area.canvas, area.x + x, area.y + y);
+    CanvasCell *cell = canvas_cell(area.canvas, area.x + x, area.y + y);
     /* Half of a wide character cannot stay. */
     if (!cell->character && area.x + x > 0)
         cell[-1].character = ' ';
     if (area.x + x + 1 < area.canvas->width && !cell[1].character)
         cell[1].character = ' ';
-    *cell = (Cell){.character = character, .role = role};
+    *cell = (CanvasCell){.character = character, .style = style};
 }
 
-void draw_fill(Area area, Role role, gunichar character)
+void draw_fill(Area area, Style style, gunichar character)
 {
     for (int y = 0; y < area.height; y++)
         for (int x = 0; x < area.width; x++)
-            draw_character(area, x, y, role, character);
+            draw_character(area, x, y, style, character);
 }
 
-void draw_highlight(Area area, Role highlight)
+void draw_highlight(Area area, Style highlight)
 {
     for (int y = 0; y < area.height; y++)
         for (int x = 0; x < area.width; x++)
@@ -101,7 +101,7 @@ int canvas_measure(const char *text)
     return text_width(printable);
 }
 
-static void write_line(Area *line, Role role, const char *text)
+static void write_line(Area *line, Style style, const char *text)
 {
     g_autofree char *printable = g_strdelimit(text_printable(text), "\n", ' ');
     bool fits = text_width(printable) <= line->width;
@@ -113,32 +113,32 @@ static void write_line(Area *line, Role role, const char *text)
         if (x + width > room)
             break;
         for (int half = 0; half < width; half++)
-            draw_character(*line, x++, 0, role, half ? 0 : character);
+            draw_character(*line, x++, 0, style, half ? 0 : character);
     }
     if (!fits)
-        draw_character(*line, x++, 0, role, U'…');
+        draw_character(*line, x++, 0, style, U'…');
     area_cut_left(line, fits ? x : line->width);
 }
 
-void draw_text(Area *line, Role role, const char *format, ...)
+void draw_text(Area *line, Style style, const char *format, ...)
 {
     g_autofree char *text = FORMATTED(format);
-    write_line(line, role, text);
+    write_line(line, style, text);
 }
 
-void draw_right(Area *line, Role role, const char *format, ...)
+void draw_right(Area *line, Style style, const char *format, ...)
 {
     g_autofree char *text = FORMATTED(format);
     Area end = area_cut_right(line, canvas_measure(text));
-    write_line(&end, role, text);
+    write_line(&end, style, text);
 }
 
-bool draw_whole(Area *line, Role role, const char *format, ...)
+bool draw_whole(Area *line, Style style, const char *format, ...)
 {
     g_autofree char *text = FORMATTED(format);
     bool fits = canvas_measure(text) <= line->width;
     if (fits)
-        write_line(line, role, text);
+        write_line(line, style, text);
     return fits;
 }
 
@@ -171,22 +171,22 @@ GStrv canvas_wrap(const char *text, int width)
     return g_strv_builder_end(lines);
 }
 
-void draw_paragraph(Area *area, Role role, const char *format, ...)
+void draw_paragraph(Area *area, Style style, const char *format, ...)
 {
     g_autofree char *text = FORMATTED(format);
     g_auto(GStrv) lines = canvas_wrap(text, area->width);
     for (char **line = lines; *line && area->height; line++) {
         Area row = area_cut_top(area, 1);
-        draw_text(&row, role, "%s%s", *line, line[1] && !area->height ? " …" : "");
+        draw_text(&row, style, "%s%s", *line, line[1] && !area->height ? " …" : "");
     }
 }
 
-void draw_centred(Area area, Role role, const char *text)
+void draw_centred(Area area, Style style, const char *text)
 {
     g_auto(GStrv) lines = canvas_wrap(text, area.width);
     Area block = area_centre(area, area.width, MIN((int)g_strv_length(lines), area.height));
     for (char **line = lines; *line; line++) {
         Area row = area_centre(area_cut_top(&block, 1), text_width(*line), 1);
-        write_line(&row, role, *line);
+        write_line(&row, style, *line);
     }
 }

@@ -8,9 +8,9 @@ typedef struct Pane Pane;
 
 typedef struct {
     gunichar character; /* 0 in the second half of a wide one */
-    Role role;
-    Role highlight;
-} Cell;
+    Style style;
+    Style highlight;
+} CanvasCell;
 
 typedef struct {
     Area area;
@@ -19,7 +19,7 @@ typedef struct {
 
 struct Canvas {
     int width, height;
-    Cell *cells;
+    CanvasCell *cells;
     /* Drawing also records what takes input, so the frame routes keys and clicks for any view. */
     GPtrArray *panes;
     GArray *buttons;
@@ -31,26 +31,26 @@ void canvas_free(Canvas *canvas);
 
 /* Blanks the canvas at this size, and returns all of it. */
 Area canvas_begin(Canvas *canvas, int width, int height);
-Cell *canvas_cell(const Canvas *canvas, int x, int y);
+CanvasCell *canvas_cell(const Canvas *canvas, int x, int y);
 void canvas_add_button(Area area, const char *key);
 
 /* What a terminal without UTF-8 shows for a character. */
 char canvas_ascii(gunichar character);
 
-void draw_character(Area area, int x, int y, Role role, gunichar character);
-void draw_fill(Area area, Role role, gunichar character);
-void draw_highlight(Area area, Role highlight);
+void draw_character(Area area, int x, int y, Style style, gunichar character);
+void draw_fill(Area area, Style style, gunichar character);
+void draw_highlight(Area area, Style highlight);
 
 /* These write on the first row and cut off the columns used. What does not fit ends in "…". */
-void draw_text(Area *line, Role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
-void draw_right(Area *line, Role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void draw_text(Area *line, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void draw_right(Area *line, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Writes the text only if all of it fits. */
-bool draw_whole(Area *line, Role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool draw_whole(Area *line, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Wraps the text, and cuts off the rows used. */
-void draw_paragraph(Area *area, Role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
-void draw_centred(Area area, Role role, const char *text);
+void draw_paragraph(Area *area, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void draw_centred(Area area, Style style, const char *text);
 
 /* The cells that any bytes take once they are made printable. */
 int canvas_measure(const char *text);

@@ -263,11 +263,11 @@ void terminal_show(const Canvas *canvas, const Theme *theme)
 {
     for (int y = 0; y < canvas->height; y++)
         for (int x = 0; x < canvas->width; x++) {
-            const Cell *cell = canvas_cell(canvas, x, y);
+            const CanvasCell *cell = canvas_cell(canvas, x, y);
             gunichar shown =
                 terminal.unicode ? cell->character : (gunichar)canvas_ascii(cell->character);
             if (shown)
-                show_cell(x, y, shown, theme_look(theme, cell->role, cell->highlight));
+                show_cell(x, y, shown, theme_look(theme, cell->style, cell->highlight));
         }
     refresh();
 }

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#define ROLE_ROW(name, key, plain) {key, plain},
+#define STYLE_ROW(name, key, plain) {key, plain},
 static const struct {
     const char *key;
     unsigned plain;
-} roles[] = {ROLES(ROLE_ROW)};
+} styles[] = {STYLES(STYLE_ROW)};
 
 static const char *const colour_names[] = {"black",   "red",  "green", "yellow", "blue",
                                            "magenta", "cyan", "white", NULL};
@@ -15,8 +15,8 @@ static const char *const attribute_names[] = {"bold", "dim", "underline", "rever
 Theme theme_plain(void)
 {
     Theme theme;
-    for (int role = 0; role < ROLE_COUNT; role++)
-        theme.looks[role] = (Look){COLOUR_UNSET, COLOUR_UNSET, roles[role].plain};
+    for (int style = 0; style < STYLE_COUNT; style++)
+        theme.looks[style] = (Look){COLOUR_UNSET, COLOUR_UNSET, styles[style].plain};
     return theme;
 }
 
@@ -55,13 +55,13 @@ static bool parse_look(const char *text, Look *look, GError **error)
     return true;
 }
 
-static bool load_role(Theme *theme, GKeyFile *file, const char *key, int colours, GError **error)
+static bool load_style(Theme *theme, GKeyFile *file, const char *key, int colours, GError **error)
 {
-    int role = 0;
-    while (role < ROLE_COUNT && g_ascii_strcasecmp(roles[role].key, key) != 0)
-        role++;
-    if (role == ROLE_COUNT)
-        return fail(error, "there is no such role");
+    int style = 0;
+    while (style < STYLE_COUNT && g_ascii_strcasecmp(styles[style].key, key) != 0)
+        style++;
+    if (style == STYLE_COUNT)
+        return fail(error, "there is no such style");
     g_auto(GStrv) choices = g_key_file_get_string_list(file, "theme", key, NULL, error);
     if (!choices)
         return false;
@@ -70,7 +70,7 @@ static bool load_role(Theme *theme, GKeyFile *file, const char *key, int colours
         if (!parse_look(choices[i], &look, error))
             return false;
         if (MAX(look.foreground, look.background) < colours)
-            theme->looks[role] = look;
+            theme->looks[style] = look;
     }
     return true;
 }
@@ -87,7 +87,7 @@ bool theme_load(Theme *theme, const char *path, int colours, GError **error)
     }
     *theme = theme_plain();
     for (char **key = keys; *key; key++)
-        if (!load_role(theme, file, *key, colours, error)) {
+        if (!load_style(theme, file, *key, colours, error)) {
             g_prefix_error(error, "%s: %s: ", path, *key);
             return false;
         }
@@ -101,9 +101,10 @@ static Look overlay(Look under, Look over)
                   under.attributes | over.attributes};
 }
 
-Look theme_look(const Theme *theme, Role role, Role highlight)
+Look theme_look(const Theme *theme, Style style, Style highlight)
 {
-    Look look = overlay(theme->looks[ROLE_TEXT], theme->looks[role]);
-    bool has_own_ground = role != ROLE_TEXT && theme->looks[role].background != COLOUR_UNSET;
-    return highlight == ROLE_TEXT || has_own_ground ? look : overlay(look, theme->looks[highlight]);
+    Look look = overlay(theme->looks[STYLE_TEXT], theme->looks[style]);
+    bool has_own_ground = style != STYLE_TEXT && theme->looks[style].background != COLOUR_UNSET;
+    return highlight == STYLE_TEXT || has_own_ground ? look
+                                                     : overlay(look, theme->looks[highlight]);
 }

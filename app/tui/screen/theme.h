@@ -1,10 +1,10 @@
-/* Drawing names a role; a theme says how each role looks. */
+/* Drawing names a style; a theme says how each style looks. */
 #pragma once
 
 #include "base/error.h"
 
-/* The role, its key in a theme file, and its look without colour. */
-#define ROLES(X)                                                                                   \
+/* The style, its key in a theme file, and its look without colour. */
+#define STYLES(X)                                                                                  \
     X(TEXT, "text", 0)                                                                             \
     X(MUTED, "muted", 0)                                                                           \
     X(STRONG, "strong", LOOK_BOLD)                                                                 \
@@ -24,8 +24,8 @@
     X(CURSOR, "cursor", LOOK_REVERSE)                                                              \
     X(MARKED, "marked", LOOK_BOLD)
 
-#define ROLE_NAME(name, key, plain) ROLE_##name,
-typedef enum { ROLES(ROLE_NAME) ROLE_COUNT } Role;
+#define STYLE_NAME(name, key, plain) STYLE_##name,
+typedef enum { STYLES(STYLE_NAME) STYLE_COUNT } Style;
 
 enum { LOOK_BOLD = 1, LOOK_DIM = 2, LOOK_UNDERLINE = 4, LOOK_REVERSE = 8 };
 enum { COLOUR_UNSET = -1 };
@@ -36,13 +36,13 @@ typedef struct {
 } Look;
 
 typedef struct {
-    Look looks[ROLE_COUNT];
+    Look looks[STYLE_COUNT];
 } Theme;
 
 Theme theme_plain(void);
 
-/* Of each role's alternatives, takes the first that a terminal with so many colours can show. */
+/* Of each style's alternatives, takes the first that a terminal with so many colours can show. */
 bool theme_load(Theme *theme, const char *path, int colours, GError **error);
 
-/* The look of `role` on a highlight such as ROLE_CURSOR; ROLE_TEXT for none. */
-Look theme_look(const Theme *theme, Role role, Role highlight);
+/* The look of `style` on a highlight such as STYLE_CURSOR; STYLE_TEXT for none. */
+Look theme_look(const Theme *theme, Style style, Style highlight);

@@ -3,26 +3,26 @@
 
 #include "app/tui/screen/canvas.h"
 
-void chart_bar(Area line, Role role, double fraction);
+void chart_bar(Area line, Style style, double fraction);
 
 /* A bar on a track that shows what is left. */
-void chart_progress(Area line, Role role, double fraction);
+void chart_progress(Area line, Style style, double fraction);
 
 /* The last values that fit, a column each, as tall as the area. `top` fills a column. */
-void chart_sparkline(Area area, Role role, const double *values, int count, double top);
+void chart_sparkline(Area area, Style style, const double *values, int count, double top);
 
 typedef struct {
     const char *name; /* for the legend; NULL leaves it out */
-    Role role;
+    Style style;
     const double *x; /* ascending; NULL spaces the points evenly */
     const double *y;
     int count;
     gunichar marker; /* drawn on each point, to tell series apart without colour */
     bool points_only;
-} Series;
+} PlotSeries;
 
 typedef struct {
-    const Series *series;
+    const PlotSeries *series;
     int series_count;
     bool log_x, log_y;
     bool labels_x;

@@ -75,9 +75,9 @@ void editor_draw(const Editor *editor, Area line)
         g_utf8_offset_to_pointer(typed, MAX(0, g_utf8_strlen(typed, -1) - line.width));
     while (*shown && canvas_measure(shown) >= line.width)
         shown = g_utf8_next_char(shown);
-    draw_text(&line, ROLE_STRONG, "%s", shown);
+    draw_text(&line, STYLE_STRONG, "%s", shown);
     const char *rest = editor->text->str + editor->cursor;
     const char *after = *rest ? g_utf8_next_char(rest) : rest;
-    draw_text(&line, ROLE_TAB, "%.*s", MAX((int)(after - rest), 1), *rest ? rest : " ");
-    draw_text(&line, ROLE_STRONG, "%s", after);
+    draw_text(&line, STYLE_TAB, "%.*s", MAX((int)(after - rest), 1), *rest ? rest : " ");
+    draw_text(&line, STYLE_STRONG, "%s", after);
 }

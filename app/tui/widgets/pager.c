@@ -7,7 +7,7 @@ enum { MARGIN = 14, BOX_COLUMNS = 4, BOX_ROWS = 2 };
 typedef struct {
     char *label; /* NULL for a line that starts at the edge */
     char *text;
-    Role role;
+    Style style;
 } Line;
 
 static void clear_line(void *data)
@@ -24,9 +24,9 @@ static GArray *new_lines(void)
     return lines;
 }
 
-static void append(GArray *lines, const char *label, Role role, const char *text)
+static void append(GArray *lines, const char *label, Style style, const char *text)
 {
-    Line line = {g_strdup(label), g_strdup(text), role};
+    Line line = {g_strdup(label), g_strdup(text), style};
     g_array_append_val(lines, line);
 }
 
@@ -66,19 +66,19 @@ void pager_empty(Pager *pager)
     forget_wrapping(pager);
 }
 
-void pager_add(Pager *pager, Role role, const char *format, ...)
+void pager_add(Pager *pager, Style style, const char *format, ...)
 {
     g_autofree char *text = FORMATTED(format);
     g_auto(GStrv) lines = g_strsplit(*text ? text : " ", "\n", -1);
     for (char **line = lines; *line; line++)
-        append(pager->lines, NULL, role, *line);
+        append(pager->lines, NULL, style, *line);
     forget_wrapping(pager);
 }
 
-void pager_add_entry(Pager *pager, const char *label, Role role, const char *format, ...)
+void pager_add_entry(Pager *pager, const char *label, Style style, const char *format, ...)
 {
     g_autofree char *text = FORMATTED(format);
-    append(pager->lines, label, role, text);
+    append(pager->lines, label, style, text);
     forget_wrapping(pager);
 }
 
@@ -95,7 +95,7 @@ static void wrap(Pager *pager, int width)
             continue;
         g_auto(GStrv) pieces = canvas_wrap(line->text, width - (line->label ? MARGIN : 0));
         for (char **piece = pieces; *piece; piece++)
-            append(pager->rows, line->label && piece > pieces ? "" : line->label, line->role,
+            append(pager->rows, line->label && piece > pieces ? "" : line->label, line->style,
                    *piece);
     }
 }
@@ -117,8 +117,8 @@ void pager_draw(Pager *pager, Area area, const char *title)
         Area line = area_cut_top(&inside, 1);
         Area margin = area_cut_left(&line, row->label ? MARGIN : 0);
         if (row->label)
-            draw_text(&margin, ROLE_KEY, "%s", row->label);
-        draw_text(&line, row->role, "%s", row->text);
+            draw_text(&margin, STYLE_KEY, "%s", row->label);
+        draw_text(&line, row->style, "%s", row->text);
     }
     pane_draw_scrollbar(&pager->pane, pager->top, pager->page, count);
 }

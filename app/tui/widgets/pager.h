@@ -15,10 +15,10 @@ void pager_free(Pager *pager);
 void pager_empty(Pager *pager);
 
 /* The text may hold several lines. */
-void pager_add(Pager *pager, Role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void pager_add(Pager *pager, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* A label in the margin, with its text beside it. */
-void pager_add_entry(Pager *pager, const char *label, Role role, const char *format, ...)
+void pager_add_entry(Pager *pager, const char *label, Style style, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
 /* The rows that it takes in a box of this width, borders included. */

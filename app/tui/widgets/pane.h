@@ -27,11 +27,11 @@ struct Pane {
 };
 
 /* Draws a border with a title, and returns the blank inside. */
-Area box_draw(Area area, Role border, const char *title);
+Area box_draw(Area area, Style border, const char *title);
 
 /* Sets a note into the right end of a box's top or bottom border. */
-void box_note(Area box, Role role, const char *text);
-void box_footnote(Area box, Role role, const char *text);
+void box_note(Area box, Style style, const char *text);
+void box_footnote(Area box, Style style, const char *text);
 
 /* A box that shows the focus and the filter. */
 Area pane_draw(Pane *pane, Area area, const char *title);

@@ -3,7 +3,7 @@
 
 #include "app/tui/widgets/pane.h"
 
-enum { TABLE_MAX_COLUMNS = 20 };
+enum { LISTING_MAX_COLUMNS = 20 };
 
 typedef struct {
     const char *title; /* NULL ends the list */
@@ -12,54 +12,55 @@ typedef struct {
     int optional;      /* when room is short, the highest goes first */
     bool grows;
     int bar; /* the width of a bar after the text */
-} Column;
+} ListingColumn;
 
 typedef struct {
     char text[256];
-    Role role;
+    Style style;
     double value; /* NaN sorts last */
     double bar;   /* 0 to 1 */
     bool spans;   /* runs on to the end of the row */
-} TableCell;
+} ListingCell;
 
 typedef struct {
     Pane pane;
-    /* The owner sets these after table_init. */
+    /* The owner sets these after listing_init. */
     const char *empty;            /* what to do next when there are no rows */
     void (*moved)(void *owner);   /* the user put the cursor on another row */
     void (*requery)(void *owner); /* if set, the owner filters and sorts, as a database can */
     int sort_column;              /* -1 for the owner's order */
     bool descending;
 
-    const Column *columns;
+    const ListingColumn *columns;
     int column_count;
-    void (*fill)(void *owner, int row, int column, TableCell *cell);
+    void (*fill)(void *owner, int row, int column, ListingCell *cell);
     void *owner;
     int row_count;
     GArray *order; /* the rows shown; NULL when that is all of them, in the owner's order */
     int cursor, top, page;
-    int widest[TABLE_MAX_COLUMNS]; /* only grows, so that columns hold still while scrolling */
-    Area headings[TABLE_MAX_COLUMNS];
-} Table;
+    int widest[LISTING_MAX_COLUMNS]; /* only grows, so that columns hold still while scrolling */
+    Area headings[LISTING_MAX_COLUMNS];
+} Listing;
 
-void table_init(Table *table, const Column *columns,
-                void (*fill)(void *owner, int row, int column, TableCell *cell), void *owner);
-void table_clear(Table *table);
-void table_set_columns(Table *table, const Column *columns);
+void listing_init(Listing *listing, const ListingColumn *columns,
+                  void (*fill)(void *owner, int row, int column, ListingCell *cell), void *owner);
+void listing_clear(Listing *listing);
+void listing_set_columns(Listing *listing, const ListingColumn *columns);
 
 /* Call when the rows have changed. The cursor stays on its row. */
-void table_set_rows(Table *table, int count);
+void listing_set_rows(Listing *listing, int count);
 
 /* The owner's index of the row under the cursor, or -1. */
-int table_row(const Table *table);
+int listing_row(const Listing *listing);
 
 /* Drops the filter if it hides the row. */
-void table_select(Table *table, int row);
-int table_shown_count(const Table *table);
-int table_row_at(const Table *table, int place);
-void table_draw(Table *table, Area area, const char *title);
+void listing_select(Listing *listing, int row);
+int listing_shown_count(const Listing *listing);
+int listing_row_at(const Listing *listing, int place);
+void listing_draw(Listing *listing, Area area, const char *title);
 
-void cell_text(TableCell *cell, Role role, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void listing_put(ListingCell *cell, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Shows a dash instead of the text when the value is missing. */
-void cell_number(TableCell *cell, double value, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void listing_put_number(ListingCell *cell, double value, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
