@@ -236,12 +236,29 @@ void sheet_free(Sheet *sheet)
     g_free(sheet);
 }
 
+GStrv sheet_columns(const Sheet *sheet)
+{
+    GStrv columns = g_new0(char *, sheet->header.cell_count + 1);
+    for (int column = 0; column < sheet->header.cell_count; column++)
+        columns[column] = g_strdup(sheet->header.cells[column]);
+    return columns;
+}
+
 int sheet_column(const Sheet *sheet, const char *name)
 {
     for (int column = 0; column < sheet->header.cell_count; column++)
         if (g_ascii_strcasecmp(sheet->header.cells[column], name) == 0)
             return column;
     return -1;
+}
+
+const char *sheet_row_text(const Sheet *sheet, const SheetRow *row, int *size)
+{
+    const char *text = (const char *)g_bytes_get_data(sheet->bytes, NULL) + row->start;
+    *size = (int)(row->end - row->start);
+    while (*size > 0 && (text[*size - 1] == '\n' || text[*size - 1] == '\r'))
+        --*size;
+    return text;
 }
 
 static double parse_number(const char *text)

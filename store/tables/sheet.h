@@ -44,6 +44,9 @@ void sheet_free(Sheet *sheet);
 /* The bytes of a file, refused beyond SHEET_MAX_BYTES. */
 GBytes *sheet_read_bytes(const char *path, GError **error);
 
+/* The names in the header. */
+GStrv sheet_columns(const Sheet *sheet);
+
 /* The first column of that name in any letter case, or -1. */
 int sheet_column(const Sheet *sheet, const char *name);
 
@@ -52,6 +55,14 @@ static inline const char *sheet_cell(const SheetRow *row, int column)
 {
     return column >= 0 && column < row->cell_count ? row->cells[column] : "";
 }
+
+static inline bool sheet_is_padded(const SheetRow *row, int column)
+{
+    return column >= 0 && column < 64 && (row->padded >> column & 1);
+}
+
+/* The row's bytes in the file, less the line ending. They are not terminated. */
+const char *sheet_row_text(const Sheet *sheet, const SheetRow *row, int *size);
 
 /* NaN unless the whole text is a number. A decimal comma counts where commas do not separate. */
 double sheet_number(const Sheet *sheet, const char *text);
