@@ -99,7 +99,8 @@ Install ROCm or set ROCM_PATH, then run scripts/run again." PARENT_SCOPE)
   if(comgr_dir AND comgr)
     target_compile_definitions(sdk_hip INTERFACE KDECK_HAVE_COMGR)
     target_include_directories(sdk_hip SYSTEM INTERFACE ${comgr_dir})
-    target_link_libraries(sdk_hip INTERFACE ${comgr})
+    # Always loaded, or hiprtc, which opens it by name, may get the distribution's older one.
+    target_link_libraries(sdk_hip INTERFACE -Wl,--push-state,--no-as-needed ${comgr} -Wl,--pop-state)
   endif()
 
   # hiprtc is inside libamdhip64 up to 5.2, in both libraries up to 6.4, and on its own from 7.0.
