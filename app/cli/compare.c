@@ -8,6 +8,7 @@
 #include <inttypes.h>
 
 #define KEYS_SHOWN 60
+#define LONE_SHAPES_SHOWN 20
 
 static char *only, *where;
 static gboolean show_all, wants_matrix;
@@ -94,20 +95,26 @@ static bool is_news(const JoinSeries *series)
            (tally->ranked && tally->geomean != 1);
 }
 
+/* Shapes on one side only are listed while they are few, as between two revisions. */
 static void print_shapes(const Join *join)
 {
-    OutputTable *table =
-        output_table_new("table\tshape\t>shared\t>new kernel\t>speed-up\t>only A\t>only B");
-    int listed = 0;
+    int lone = 0;
+    EACH (const JoinSeries, series, join->series)
+        lone += !series->tally.shared;
+    OutputTable *table = NULL;
     EACH (const JoinSeries, series, join->series) {
         const JoinTally *tally = &series->tally;
+        if (!is_news(series) || (!tally->shared && lone > LONE_SHAPES_SHOWN))
+            continue;
+        if (!table)
+            table = output_table_new(">speed-up\t>shared\t>new kernel\t>only A\t>only B\tshape");
         g_autofree char *speedup = triage_number(tally->geomean, "%.2f");
-        if (is_news(series) && (++listed <= KEYS_SHOWN || tally->shared))
-            output_table_row(table, "%s\t%s\t%d\t%d\t%s\t%d\t%d", series->table->name,
-                             series->title, tally->shared, tally->kernel_changes, speedup,
-                             tally->only[SIDE_A], tally->only[SIDE_B]);
+        output_table_row(table, "%s\t%d\t%d\t%d\t%d\t%s, %s", speedup, tally->shared,
+                         tally->kernel_changes, tally->only[SIDE_A], tally->only[SIDE_B],
+                         series->table->name, series->title);
     }
-    output_table_finish(table);
+    if (table)
+        output_table_finish(table);
 }
 
 static void print_join(const Join *join, const CompareSide *a, const CompareSide *b)

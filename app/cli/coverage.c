@@ -70,12 +70,12 @@ static void print_family(const Coverage *coverage, const TableKind *kind)
             continue;
         if (!table) {
             output_line("%s", kind->name);
-            table = output_table_new("  layer\tshape\t>served\tuntuned");
+            table = output_table_new("  layer\t>served\tuntuned\tshape");
         }
         g_autofree char *shape = query_describe(need->query);
         g_autofree char *missing = describe_missing(need);
-        output_table_row(table, "  %s\t%s\t%u/%u\t%s", *need->layers ? need->layers : "-", shape,
-                         need->sizes->len - need->missing->len, need->sizes->len, missing);
+        output_table_row(table, "  %s\t%u/%u\t%s\t%s", *need->layers ? need->layers : "-",
+                         need->sizes->len - need->missing->len, need->sizes->len, missing, shape);
     }
     if (table)
         output_table_finish(table);

@@ -1,5 +1,6 @@
 #include "app/cli/resolve.h"
 
+#include "store/db/decisions.h"
 #include "store/tables/merge.h"
 #include "store/tables/query.h"
 #include "store/tables/resolution.h"
@@ -51,10 +52,11 @@ static bool restore_decisions(const Invocation *invocation, Conflicts *conflicts
     if (policy_name || !conflicts->all->len || !g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
     g_autoptr(Database) db = database_open(path, error);
-    int restored = db ? resolution_load(conflicts, db, error) : -1;
+    g_autoptr(GHashTable) saved = db ? decisions_load(db, error) : NULL;
+    int restored = saved ? resolution_restore(conflicts, saved) : 0;
     if (restored > 0)
         output_message("following %d saved decision%s; --policy sets them aside", PLURAL(restored));
-    return restored >= 0;
+    return saved != NULL;
 }
 
 static bool take_timings(Conflicts *conflicts, GError **error)

@@ -3,8 +3,9 @@
 
 #include "store/db/database.h"
 
-/* A negative `kept` forgets the decision. */
-bool decisions_put(Database *db, const char *fingerprint, int kept, GError **error);
+/* From a fingerprint to the index of the kept row (GINT_TO_POINTER). */
+GHashTable *decisions_new(void);
 
-/* From fingerprint to index (GINT_TO_POINTER). */
+/* A negative index forgets that decision; those of other fingerprints stay. */
+bool decisions_save(Database *db, GHashTable *decisions, GError **error);
 GHashTable *decisions_load(Database *db, GError **error);

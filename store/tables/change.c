@@ -132,14 +132,17 @@ static bool write_all(int fd, GBytes *bytes)
 }
 
 /* A new file goes to the folder's owner where it can, as root in a container would want. */
-static bool copy_ownership(int fd, const Staging *staging)
+static bool copy_ownership(int fd, const Staging *staging, GError **error)
 {
     struct stat old;
-    if (!staging->file->before)
-        return geteuid() != 0 || stat(staging->folder, &old) != 0 ||
-               fchown(fd, old.st_uid, old.st_gid) == 0 || errno == EPERM;
-    return access(staging->target, W_OK) == 0 && stat(staging->target, &old) == 0 &&
-           fchown(fd, old.st_uid, old.st_gid) == 0 && fchmod(fd, old.st_mode & ALLPERMS) == 0;
+    bool exists = staging->file->before != NULL;
+    if (stat(exists ? staging->target : staging->folder, &old) != 0 ||
+        (exists && access(staging->target, W_OK) != 0))
+        return cannot_write(staging, error);
+    if ((exists || geteuid() == 0) && fchown(fd, old.st_uid, old.st_gid) != 0 && exists)
+        return fail(error, "cannot replace %s and keep its owner: %s", staging->file->name,
+                    g_strerror(errno));
+    return !exists || fchmod(fd, old.st_mode & ALLPERMS) == 0 || cannot_write(staging, error);
 }
 
 /* g_file_set_contents would replace one file before the next is known to fit, and lose the owner.
@@ -154,8 +157,8 @@ static bool stage(Staging *staging, GError **error)
     int fd = open(staging->staged, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (fd < 0)
         return cannot_write(staging, error);
-    bool ok = (copy_ownership(fd, staging) && write_all(fd, staging->file->after)) ||
-              cannot_write(staging, error);
+    bool ok = copy_ownership(fd, staging, error) &&
+              (write_all(fd, staging->file->after) || cannot_write(staging, error));
     return (close(fd) == 0 || (ok && cannot_write(staging, error))) && ok;
 }
 

@@ -37,7 +37,7 @@ static char *blob_id(GBytes *bytes)
 static GBytes *read_blob(const char *folder, const char *id, const Source *current, GError **error)
 {
     g_autofree char *current_id = current && current->bytes ? blob_id(current->bytes) : NULL;
-    if (g_strcmp0(current_id, id) == 0)
+    if (current_id && g_str_equal(current_id, id))
         return g_bytes_ref(current->bytes);
     char *text = git_output(folder, NAMES("cat-file", "blob", id), error);
     return text ? g_bytes_new_take(text, strlen(text)) : NULL;

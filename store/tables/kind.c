@@ -24,21 +24,23 @@
 const TableKind table_kinds[] = {
     {.name = "a8w8_blockscale_tuned_gemm",
      .variable = "GEMM_A8W8_BLOCKSCALE",
+     .nickname = "blockscale",
      PLAIN_GEMM,
      CK_KERNEL,
      .key = NAMES("M", "N", "K"),
      .libtypes = NAMES("ck", "cktile"),
-     .kernel_hint = "a8w8_blockscale",
+     .kernel_hints = NAMES("a8w8_blockscale"),
      .operand_bits = 8,
      .compiled = true,
      .kdeck_family = "gemm_a8w8_blockscale"},
     {.name = "a8w8_blockscale_bpreshuffle_tuned_gemm",
      .variable = "GEMM_A8W8_BLOCKSCALE_BPRESHUFFLE",
+     .nickname = "blockscalebpreshuffle",
      PLAIN_GEMM,
      CK_KERNEL,
      .key = NAMES("M", "N", "K"),
      .libtypes = NAMES("ck", "cktile", "asm", "opus", "flydsl", "triton"),
-     .kernel_hint = "blockscale_bpreshuffle",
+     .kernel_hints = NAMES("blockscale_bpreshuffle"),
      .operand_bits = 8,
      .compiled = true,
      .kdeck_family = "gemm_a8w8_blockscale"},
@@ -47,7 +49,7 @@ const TableKind table_kinds[] = {
      PLAIN_GEMM,
      CK_KERNEL,
      .key = NAMES("M", "N", "K"),
-     .kernel_hint = "f4gemm",
+     .kernel_hints = NAMES("f4gemm", "a4w4"),
      .operand_bits = 4,
      .compiled = true},
     {.name = "a8w8_tuned_gemm",
@@ -55,7 +57,7 @@ const TableKind table_kinds[] = {
      PLAIN_GEMM,
      CK_KERNEL,
      .key = NAMES("M", "N", "K", "q_dtype_w"),
-     .kernel_hint = "a8w8_rowwise",
+     .kernel_hints = NAMES("a8w8_rowwise"),
      .operand_bits = 8,
      .shadow_ignores = NAMES("q_dtype_w"),
      .shadow_note = "aiter's compiled table has no q_dtype_w, so the last row's kernel serves all",
@@ -65,32 +67,34 @@ const TableKind table_kinds[] = {
      .kdeck_family = "gemm_a8w8"},
     {.name = "a8w8_bpreshuffle_tuned_gemm",
      .variable = "GEMM_A8W8_BPRESHUFFLE",
+     .nickname = "bpreshuffle",
      PLAIN_GEMM,
      CK_KERNEL,
      .key = NAMES("M", "N", "K", "q_dtype_w"),
      .libtypes = NAMES("ck", "cktile", "flydsl", "asm"),
-     .kernel_hint = "bpreshuffle",
+     .kernel_hints = NAMES("bpreshuffle"),
      .operand_bits = 8,
      .compiled = true,
      .kdeck_family = "gemm_a8w8"},
     {.name = "a8w8_tuned_batched_gemm",
      .variable = "A8W8_BATCHED_GEMM",
      BATCHED_GEMM,
-     .kernel_hint = "a8w8_batched",
+     .kernel_hints = NAMES("a8w8_batched"),
      .operand_bits = 8},
     {.name = "bf16_tuned_batched_gemm",
      .variable = "BF16_BATCHED_GEMM",
      BATCHED_GEMM,
-     .kernel_hint = "bf16_batched",
+     .kernel_hints = NAMES("bf16_batched"),
      .operand_bits = 16},
     {.name = "batched_gemm_a8w8_blockscale_mxscale_tuned",
      .variable = "BATCHED_GEMM_A8W8_BLOCKSCALE_MXSCALE",
+     .nickname = "mxscale",
      GEMM,
      CK_KERNEL,
      .key = NAMES("b", "m", "n", "k"),
      .dims = NAMES("b", "m", "n", "k"),
      .size = "m",
-     .kernel_hint = "mxscale",
+     .kernel_hints = NAMES("mxscale"),
      .operand_bits = 8,
      .rounding = ROUND_GEMM,
      .lookup_adds = NAMES("libtype"),
@@ -131,6 +135,7 @@ const TableKind table_kinds[] = {
      .infers_blank_gfx = true},
     {.name = "tuned_grouped_fmoe",
      .variable = "GROUPED_FMOE",
+     .nickname = "grouped",
      MOE,
      .key = NAMES("cu_num", MOE_KEY, "gate_mode"),
      .marks = NAMES("tile_m", "tile_n"),
@@ -139,6 +144,7 @@ const TableKind table_kinds[] = {
      .loose_match = true},
     {.name = "chunk_gdn_h_opt_tuned",
      .variable = "GDN_K5_OPT",
+     .nickname = "gdn",
      .key = NAMES("gfx", "cu_num", "H", "Hg", "V", "is_varlen", "use_h0", "store_fs",
                   "snapshot_bf16", "state_bf16", "total_chunks", "max_seq_chunks"),
      .dims = NAMES("H", "Hg", "V", "total_chunks", "max_seq_chunks"),
@@ -180,7 +186,7 @@ const TableKind *kind_named(const char *name)
     for (const TableKind *kind = table_kinds; kind->name; kind++) {
         g_autofree char *own = short_name(kind->name);
         g_autofree char *variable = short_name(kind->variable);
-        if (g_str_equal(own, wanted) || g_str_equal(variable, wanted))
+        if (names_have(NAMES(own, variable, kind->nickname), wanted))
             return kind;
     }
     return NULL;
@@ -205,9 +211,10 @@ static int count_columns(const Sheet *sheet, Names names)
 static int hint_length(const TableKind *kind, const Sheet *sheet)
 {
     int column = sheet_column(sheet, "kernelName");
-    for (int row = 0; kind->kernel_hint && row < sheet->row_count; row++)
-        if (strcasestr(sheet_cell(&sheet->rows[row], column), kind->kernel_hint))
-            return (int)strlen(kind->kernel_hint);
+    for (Names hint = kind->kernel_hints; hint && *hint; hint++)
+        for (int row = 0; row < sheet->row_count; row++)
+            if (strcasestr(sheet_cell(&sheet->rows[row], column), *hint))
+                return (int)strlen(*hint);
     return 0;
 }
 

@@ -27,13 +27,14 @@ typedef enum { REPEAT_FIRST_WINS, REPEAT_FASTEST_WINS, REPEAT_RAISES } RepeatRul
 typedef struct {
     const char *name;     /* aiter's; NULL for the kinds of unknown families and of kdeck's own */
     const char *variable; /* the override, after AITER_CONFIG_ */
+    const char *nickname; /* for --table, with no underscores; may be NULL */
     Names key;            /* stands in where the tree has no untuned header */
     Names dims;           /* the whole numbers of a shape, in the order of 16x4096x2048 */
     const char *size;     /* the dim that varies along a series */
     Names kernel;         /* the columns that pick the kernel; NULL for all that are not measured */
     Names libtypes;       /* those that aiter dispatches; NULL if there is no such column */
     Names marks;          /* columns that tell this family from those with the same key */
-    const char *kernel_hint; /* in its kernels' names, to tell it from one with the same columns */
+    Names kernel_hints;   /* in its kernels' names, to tell it from one with the same columns */
 
     WorkFormula work;
     int operand_bits;    /* 0 where the columns in `operand_types` say */
@@ -61,7 +62,8 @@ typedef struct {
 extern const TableKind table_kinds[]; /* ended by one with no name */
 extern const TableKind unknown_kind, kdeck_kind;
 
-/* By aiter's name, with or without its "tuned" and "gemm", or by the variable's; else NULL. */
+/* By aiter's name, with or without its "tuned" and "gemm", its variable's or its nickname; else
+ * NULL. */
 const TableKind *kind_named(const char *name);
 
 /* The family whose glob takes a file of this name, or NULL. */

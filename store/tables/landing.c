@@ -210,19 +210,11 @@ static char *tuned_file_name(const TunedTable *existing, const TunedTable *fresh
     return g_strdup_printf("%s_%s.csv", model, fresh->name);
 }
 
-static bool check_fresh(const TunedTable *fresh, GError **error)
-{
-    const char *name = ((const TunedFile *)fresh->files->pdata[0])->name;
-    if (fresh->guessed)
-        return fail(error, "the columns of %s fit several families; name one with --table", name);
-    return merged_has_no_kdeck_rows(fresh, error) && tuned_is_sound(fresh, error);
-}
-
 static bool land_table(Landing *landing, const TunedTree *checkout, const TunedTable *fresh,
                        const char *model, GError **error)
 {
     const TunedTable *existing = tree_table(checkout, fresh->name);
-    if (!check_fresh(fresh, error) || (existing && !merged_is_exportable(existing, error)))
+    if (!merged_suits_aiter(fresh, error) || (existing && !merged_is_exportable(existing, error)))
         return false;
     g_autofree char *file_name = tuned_file_name(existing, fresh, model);
     g_autofree char *list_name = kind_untuned_name(file_name);

@@ -6,7 +6,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#define MAX_ALTERNATIVES 6
+#define MAX_ALTERNATIVES 3
+#define DIM_WEIGHT 3
 
 struct Dispatch {
     const TunedTable *table;
@@ -124,15 +125,27 @@ static char *explain_size(const Dispatch *dispatch, int64_t size)
     return g_string_free(g_string_append(text, ", which aiter does not try for it"), FALSE);
 }
 
-/* Another GPU counts once, and a dim thrice: a row with other dims is another layer altogether. */
-static int distance(const json_t *query, const TunedShape *shape)
+/* A row with other dims is another layer altogether, so a dim outweighs a GPU or a type. */
+static double distance(const json_t *query, const TunedShape *shape)
 {
     const TunedTable *table = shape->table;
-    int sum = differs(query, shape, FIELD_GFX) || differs(query, shape, FIELD_CU_NUM);
-    for (int field = FIELD_FIRST_OF_SHAPE; shape->values[field]; field++)
-        if (differs(query, shape, field))
-            sum += names_have(table->kind->dims, table->fields[field]) ? 3 : 1;
+    double sum = differs(query, shape, FIELD_GFX) || differs(query, shape, FIELD_CU_NUM);
+    for (int field = FIELD_FIRST_OF_SHAPE; shape->values[field]; field++) {
+        if (!differs(query, shape, field))
+            continue;
+        double have = fabs(g_ascii_strtod(shape->values[field], NULL));
+        double wanted = fabs(g_ascii_strtod(query_get(query, table->fields[field]), NULL));
+        bool is_dim = names_have(table->kind->dims, table->fields[field]);
+        sum += is_dim ? DIM_WEIGHT + fabs(have - wanted) / (1 + have + wanted) : 1;
+    }
     return sum;
+}
+
+static int nearest_first(gconstpointer a, gconstpointer b, gpointer query)
+{
+    double left = distance(query, *(const TunedShape *const *)a);
+    double right = distance(query, *(const TunedShape *const *)b);
+    return (left > right) - (left < right);
 }
 
 static char *describe_difference(const json_t *query, const TunedShape *shape)
@@ -151,22 +164,25 @@ char *dispatch_explain_miss(const Dispatch *dispatch, int64_t size)
 {
     if (g_hash_table_size(dispatch->by_size))
         return explain_size(dispatch, size);
-    int least = G_MAXINT;
-    EACH (const TunedShape, shape, dispatch->table->shapes)
-        least = MIN(least, distance(dispatch->query, shape));
-    if (least == 0 || least == G_MAXINT)
-        return g_strdup(least ? "the table has no rows"
-                              : "aiter discards this shape's rows, for their _tag or a blank gfx");
+    g_autoptr(GPtrArray) shapes = g_ptr_array_new();
+    g_ptr_array_extend(shapes, dispatch->table->shapes, NULL, NULL);
+    if (!shapes->len)
+        return g_strdup("the table has no rows");
+    g_ptr_array_sort_with_data(shapes, nearest_first, dispatch->query);
+    double least = distance(dispatch->query, shapes->pdata[0]);
+    if (least == 0)
+        return g_strdup("aiter discards this shape's rows, for their _tag or a blank gfx");
     g_autoptr(GPtrArray) nearest = g_ptr_array_new_with_free_func(g_free);
-    EACH (const TunedShape, shape, dispatch->table->shapes) {
-        if (nearest->len == MAX_ALTERNATIVES || distance(dispatch->query, shape) != least)
-            continue;
+    EACH (const TunedShape, shape, shapes) {
+        if (nearest->len == MAX_ALTERNATIVES ||
+            distance(dispatch->query, shape) >= floor(least) + 1)
+            break;
         g_autofree char *difference = describe_difference(dispatch->query, shape);
         if (!g_ptr_array_find_with_equal_func(nearest, difference, g_str_equal, NULL))
             g_ptr_array_add(nearest, g_steal_pointer(&difference));
     }
     g_ptr_array_add(nearest, NULL);
-    g_autofree char *list = g_strjoinv("; ", (char **)nearest->pdata);
+    g_autofree char *list = g_strjoinv(", or ", (char **)nearest->pdata);
     return g_strconcat("no row has this shape on this GPU; the nearest have ", list, NULL);
 }
 

@@ -4,8 +4,11 @@
 #include "store/tables/rewrite.h"
 #include "store/tables/row.h"
 
-bool merged_has_no_kdeck_rows(const TunedTable *table, GError **error)
+bool merged_suits_aiter(const TunedTable *table, GError **error)
 {
+    if (table->guessed)
+        return fail(error, "the columns of %s fit several families; name one with --table",
+                    table->guessed->name);
     EACH (const TunedShape, shape, table->shapes)
         EACH (const TunedRow, row, shape->rows)
             if (g_str_equal(tuned_row_cell(row, "libtype"), "kdeck"))
@@ -13,12 +16,12 @@ bool merged_has_no_kdeck_rows(const TunedTable *table, GError **error)
                             "%s:%d names one of kdeck's kernels, which would make aiter fail; use "
                             "those through `kdeck emit`",
                             row->file->name, row->cells->line);
-    return true;
+    return tuned_is_sound(table, error);
 }
 
 bool merged_is_exportable(const TunedTable *table, GError **error)
 {
-    if (!tuned_is_sound(table, error) || !merged_has_no_kdeck_rows(table, error))
+    if (!merged_suits_aiter(table, error))
         return false;
     EACH (const TunedShape, shape, table->shapes)
         EACH (const TunedRow, row, shape->rows) {

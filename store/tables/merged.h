@@ -3,9 +3,11 @@
 
 #include "store/tables/tree.h"
 
-/* Fails while its keys are uncertain, it has an error-level duplicate, or a row is kdeck's. */
+/* Fails while its family or its keys are uncertain, or a row names one of kdeck's kernels. */
+bool merged_suits_aiter(const TunedTable *table, GError **error);
+
+/* Also fails while it has an error-level duplicate. */
 bool merged_is_exportable(const TunedTable *table, GError **error);
-bool merged_has_no_kdeck_rows(const TunedTable *table, GError **error);
 
 /* Every column of its files, with gfx first. */
 GStrv merged_columns(const TunedTable *table);

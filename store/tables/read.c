@@ -4,6 +4,7 @@
 #include "store/tables/row.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const error_columns[] = {"errRatio", "err_ratio", "err1", "err2"};
@@ -34,7 +35,7 @@ static bool is_plain_integer(const char *text)
 
 static bool is_flag_word(const char *text)
 {
-    return g_ascii_strcasecmp(text, "true") == 0 || g_ascii_strcasecmp(text, "false") == 0;
+    return g_ascii_strcasecmp(text, *text == 't' || *text == 'T' ? "true" : "false") == 0;
 }
 
 void tuned_append_value(GString *out, const Sheet *sheet, const char *text)
@@ -65,15 +66,20 @@ static bool read_dim(FileReader *reader, const SheetRow *cells, int field, int64
 {
     const TunedTable *table = reader->file->table;
     const char *text = sheet_cell(cells, reader->key[field].column);
-    double number = sheet_number(reader->file->sheet, text);
-    if (fabs(number) < TUNED_MAX_DIM && number == floor(number))
+    double number = is_plain_integer(text) ? (double)strtoll(text, NULL, 10)
+                                           : sheet_number(reader->file->sheet, text);
+    /* To a spreadsheet that separates by semicolons, 1.000 is a thousand. */
+    bool may_be_grouped = reader->file->sheet->separator != ',' &&
+                          (g_str_has_suffix(text, ".000") || g_str_has_suffix(text, ",000"));
+    if (fabs(number) < TUNED_MAX_DIM && number == floor(number) && !may_be_grouped)
         *dim = (int64_t)number;
     else if (!*text && table->kind->loose_match && field != table->size_field)
         *dim = 0;
     else {
         note_row(reader, cells,
                  defects_get(&reader->defects, DEFECT_UNCERTAIN,
-                             "%s is \"%.40s\", not a whole number", table->fields[field], text));
+                             "%s is \"%.40s\", not a plain whole number", table->fields[field],
+                             text));
         return false;
     }
     return true;

@@ -1,13 +1,11 @@
 #include "store/tables/resolution.h"
 
 #include "store/db/decisions.h"
+#include "store/tables/prose.h"
 #include "store/tables/rewrite.h"
 #include "store/tables/row.h"
 
 #include <math.h>
-#include <string.h>
-
-#define MESSAGE_WIDTH 72
 
 static void tally_loss(ResolutionTally *tally, const Conflict *conflict)
 {
@@ -76,23 +74,6 @@ char *resolution_subject(const Conflicts *conflicts)
     return g_strdup_printf("Resolve %d duplicate key%s in %s", PLURAL(keys), where);
 }
 
-static void append_wrapped(GString *out, const char *lead, const char *text)
-{
-    g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    size_t indent = strlen(lead), column = indent;
-    g_string_append(out, lead);
-    for (char **word = words; *word; word++) {
-        bool breaks = word > words && column + 1 + strlen(*word) > MESSAGE_WIDTH;
-        if (breaks)
-            g_string_append_printf(out, "\n%*s", (int)indent, "");
-        else if (word > words)
-            g_string_append_c(out, ' ');
-        column = (breaks ? indent : column + (word > words)) + strlen(*word);
-        g_string_append(out, *word);
-    }
-    g_string_append_c(out, '\n');
-}
-
 /* Keys with the same outcome share a line of the message. */
 static int outcome(const Conflict *conflict)
 {
@@ -133,6 +114,18 @@ static char *describe_cause(const GPtrArray *alike)
                        "for one, ", first->reason, NULL);
 }
 
+static char *describe_kept(const Conflict *conflict)
+{
+    const TunedFile *file = conflict_row(conflict, conflict->kept)->file;
+    int place = 0, rows = 0;
+    for (int i = 0; i < conflict->count; i++) {
+        rows += conflict_row(conflict, i)->file == file;
+        place = i == conflict->kept ? rows : place;
+    }
+    return rows > 1 ? g_strdup_printf("%s's row %d of %d", file->model, place, rows)
+                    : g_strdup(file->model);
+}
+
 static void describe_outcome(GString *out, const GPtrArray *alike)
 {
     const Conflict *first = alike->pdata[0];
@@ -142,9 +135,10 @@ static void describe_outcome(GString *out, const GPtrArray *alike)
         g_ptr_array_add(rows, (gpointer)conflict_row(conflict, 0));
     g_autofree char *sizes = tuned_rows_sizes(rows);
     g_autofree char *cause = describe_cause(alike);
-    g_autofree char *text = g_strdup_printf("Keep %s at %s = %s: %s.", file->model,
+    g_autofree char *which = describe_kept(first);
+    g_autofree char *text = g_strdup_printf("Keep %s at %s = %s: %s.", which,
                                             tuned_size_name(file->table), sizes, cause);
-    append_wrapped(out, "- ", text);
+    prose_append(out, "- ", text);
 }
 
 static void describe_group(GString *out, const ConflictGroup *group)
@@ -164,7 +158,7 @@ static void describe_group(GString *out, const ConflictGroup *group)
         if (conflict_row(first, i)->file != conflict_row(first, i - 1)->file)
             g_string_append_printf(heading, " and %s", conflict_row(first, i)->file->model);
     g_string_append_c(out, '\n');
-    append_wrapped(out, "", g_string_append_c(heading, ':')->str);
+    prose_append(out, "", g_string_append_c(heading, ':')->str);
     while (left->len) {
         g_autoptr(GPtrArray) alike = g_ptr_array_new();
         g_autoptr(GPtrArray) pending = g_steal_pointer(&left);
@@ -198,24 +192,17 @@ static char *fingerprint(const Conflict *conflict)
 }
 
 /* A mine-only decision that leaves a clash depends on whose files are whose, so it is not kept. */
-bool resolution_save(const Conflicts *conflicts, Database *db, GError **error)
+GHashTable *resolution_decisions(const Conflicts *conflicts)
 {
-    if (!database_begin(db, error))
-        return false;
-    bool ok = true;
-    EACH (const Conflict, conflict, conflicts->all) {
-        g_autofree char *key = fingerprint(conflict);
-        ok = ok &&
-             decisions_put(db, key, conflict_is_settled(conflict) ? conflict->kept : -1, error);
-    }
-    return database_end(db, ok, error);
+    GHashTable *decisions = decisions_new();
+    EACH (const Conflict, conflict, conflicts->all)
+        g_hash_table_insert(decisions, fingerprint(conflict),
+                            GINT_TO_POINTER(conflict_is_settled(conflict) ? conflict->kept : -1));
+    return decisions;
 }
 
-int resolution_load(Conflicts *conflicts, Database *db, GError **error)
+int resolution_restore(Conflicts *conflicts, GHashTable *decisions)
 {
-    g_autoptr(GHashTable) decisions = decisions_load(db, error);
-    if (!decisions)
-        return -1;
     int restored = 0;
     EACH (Conflict, conflict, conflicts->all) {
         g_autofree char *key = fingerprint(conflict);

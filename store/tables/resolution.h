@@ -25,8 +25,10 @@ char *resolution_subject(const Conflicts *conflicts);
 char *resolution_message(const Conflicts *conflicts);
 
 /*
- * Decisions survive in the database for as long as a key's rows stay as they were. Saving replaces
- * what was stored for these conflicts. Loading returns how many it restored, or -1.
+ * The decisions as store/db/decisions.h saves and loads them. That is a copy, so another thread
+ * can save it while the user goes on deciding. One holds while its key's rows stay as they were.
  */
-bool resolution_save(const Conflicts *conflicts, Database *db, GError **error);
-int resolution_load(Conflicts *conflicts, Database *db, GError **error);
+GHashTable *resolution_decisions(const Conflicts *conflicts);
+
+/* Returns how many of the decisions applied. */
+int resolution_restore(Conflicts *conflicts, GHashTable *decisions);

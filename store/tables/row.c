@@ -81,9 +81,21 @@ bool tuned_rows_same_kernel(const TunedRow *a, const TunedRow *b)
     return covers(a, b, true) && covers(b, a, true) && (is_named || agree_on(a, b, "kernelId"));
 }
 
+static bool same_text(const Sheet *a_sheet, const SheetRow *a, const Sheet *b_sheet,
+                      const SheetRow *b)
+{
+    int a_size = 0, b_size = 0;
+    const char *a_text = sheet_row_text(a_sheet, a, &a_size);
+    const char *b_text = sheet_row_text(b_sheet, b, &b_size);
+    return a_size == b_size && memcmp(a_text, b_text, (size_t)a_size) == 0;
+}
+
 bool tuned_rows_equal(const TunedRow *a, const TunedRow *b)
 {
-    return covers(a, b, false) && covers(b, a, false);
+    const Sheet *left = a->file->sheet, *right = b->file->sheet;
+    return (same_text(left, a->cells, right, b->cells) &&
+            same_text(left, &left->header, right, &right->header)) ||
+           (covers(a, b, false) && covers(b, a, false));
 }
 
 bool tuned_row_is_discarded(const TunedRow *row)

@@ -9,13 +9,14 @@
 #define BOM "\xEF\xBB\xBF"
 #define SEPARATORS ",;\t"
 #define HEADER_SEARCH_ROWS 20
+#define HEADER_SEARCH_BYTES (16 << 10)
 
 typedef struct {
     Sheet *sheet;
     GArray *rows;
     SheetRow row; /* the one being read */
     char *next_text;
-    const char **next_cell;
+    GPtrArray *cells; /* of all rows, end to end */
     bool row_has_text, row_ended;
 } Reader;
 
@@ -37,7 +38,7 @@ static void take_cell(void *bytes, size_t size, void *data)
         reader->row.padded |= UINT64_C(1) << reader->row.cell_count;
     reader->row_has_text |= last > first;
     reader->row.cell_count++;
-    *reader->next_cell++ = reader->next_text;
+    g_ptr_array_add(reader->cells, reader->next_text);
     reader->next_text = mempcpy(reader->next_text, text + first, last - first);
     *reader->next_text++ = '\0';
 }
@@ -50,11 +51,14 @@ static void end_row(G_GNUC_UNUSED int terminator, void *data)
 static void keep_row(Reader *reader, size_t end)
 {
     reader->row.end = (uint32_t)end;
-    if (reader->row_has_text)
+    if (reader->row_has_text) {
         g_array_append_val(reader->rows, reader->row);
-    else if (reader->row.cell_count > 1 && reader->sheet->void_count++ == 0)
-        reader->sheet->void_line = reader->row.line;
-    reader->row = (SheetRow){.cells = reader->next_cell};
+    } else {
+        g_ptr_array_set_size(reader->cells, (int)reader->cells->len - reader->row.cell_count);
+        if (reader->row.cell_count > 1 && reader->sheet->void_count++ == 0)
+            reader->sheet->void_line = reader->row.line;
+    }
+    reader->row = (SheetRow){0};
     reader->row_has_text = reader->row_ended = false;
 }
 
@@ -68,7 +72,7 @@ static size_t line_end(const char *text, size_t start, size_t size)
     return carriage && carriage + 1 != feed ? (size_t)(carriage - text) + 1 : end;
 }
 
-/* Spaces are kept until take_cell has noted them. */
+/* Spaces are kept until take_cell has noted them. A call a byte is slow, and few lines need it. */
 static int no_space(G_GNUC_UNUSED unsigned char character)
 {
     return 0;
@@ -100,6 +104,8 @@ static bool scan(Reader *reader, struct csv_parser *parser, guint max_rows, GErr
         if (end - reader->row.start > SHEET_MAX_LINE_BYTES)
             return fail(error, "%s:%d: the row is over %d KiB long, or a quote is not closed",
                         reader->sheet->name, reader->row.line, SHEET_MAX_LINE_BYTES >> 10);
+        bool has_space = memchr(text + at, ' ', end - at) || memchr(text + at, '\t', end - at);
+        csv_set_space_func(parser, has_space ? no_space : NULL);
         csv_parse(parser, text + at, end - at, take_cell, end_row, reader);
         at = end;
         if (at == size && !reader->row_ended && !finish(reader, parser))
@@ -111,34 +117,25 @@ static bool scan(Reader *reader, struct csv_parser *parser, guint max_rows, GErr
     return true;
 }
 
-static size_t count_cell_ends(const char *text, size_t size, char separator)
-{
-    size_t count = 1;
-    for (size_t i = 0; i < size; i++)
-        count += text[i] == separator || text[i] == '\n' || text[i] == '\r';
-    return count;
-}
-
 /* Fills `rows` with up to `max_rows` rows, the header and any title among them. */
 static bool read_rows(Sheet *sheet, guint max_rows, GError **error)
 {
-    gsize size = 0;
-    const char *text = g_bytes_get_data(sheet->bytes, &size);
-    sheet->cell_text = g_malloc(size + 1);
-    sheet->cell_pointers = g_new(const char *, count_cell_ends(text, size, sheet->separator));
+    sheet->cell_text = g_malloc(g_bytes_get_size(sheet->bytes) + 1);
     Reader reader = {.sheet = sheet,
                      .rows = g_array_new(FALSE, FALSE, sizeof(SheetRow)),
-                     .row.cells = sheet->cell_pointers,
-                     .next_text = sheet->cell_text,
-                     .next_cell = sheet->cell_pointers};
+                     .cells = g_ptr_array_new(),
+                     .next_text = sheet->cell_text};
     struct csv_parser parser;
     csv_init(&parser, 0);
     csv_set_delim(&parser, (unsigned char)sheet->separator);
-    csv_set_space_func(&parser, no_space);
     bool ok = scan(&reader, &parser, max_rows, error);
     csv_free(&parser);
     sheet->row_count = (int)reader.rows->len;
     sheet->rows = (SheetRow *)g_array_free(reader.rows, FALSE);
+    const char **cells = sheet->cell_pointers =
+        (const char **)g_ptr_array_free(reader.cells, FALSE);
+    for (int row = 0; row < sheet->row_count; cells += sheet->rows[row++].cell_count)
+        sheet->rows[row].cells = cells;
     return ok;
 }
 
@@ -159,9 +156,12 @@ static int header_score(const SheetRow *row, const char *const *columns)
 /* Sets the separator, and returns the header's index among the rows. */
 static int find_header(Sheet *sheet, const char *const *columns)
 {
-    gsize size = MIN(g_bytes_get_size(sheet->bytes), SHEET_MAX_LINE_BYTES / 4);
+    gsize size = MIN(g_bytes_get_size(sheet->bytes), HEADER_SEARCH_BYTES);
+    const char *text = g_bytes_get_data(sheet->bytes, NULL);
     int best_score = -1, best_row = 0;
-    for (const char *separator = SEPARATORS; *separator; separator++) {
+    for (const char *separator = SEPARATORS; size && *separator; separator++) {
+        if (*separator != ',' && !memchr(text, *separator, size))
+            continue;
         g_autoptr(Sheet) top = g_new0(Sheet, 1);
         top->name = g_strdup(sheet->name);
         top->bytes = g_bytes_new_from_bytes(sheet->bytes, 0, size);
@@ -265,7 +265,7 @@ static double parse_number(const char *text)
 {
     char *end = NULL;
     double value = g_ascii_strtod(text, &end);
-    return end == text || *end || strpbrk(text, "xX") ? NAN : value;
+    return end == text || *end || text[1] == 'x' || text[1] == 'X' ? NAN : value;
 }
 
 double sheet_number(const Sheet *sheet, const char *text)

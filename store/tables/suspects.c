@@ -1,6 +1,7 @@
 #include "store/tables/suspects.h"
 
 #include "store/tables/lookup.h"
+#include "store/tables/prose.h"
 #include "store/tables/rewrite.h"
 #include "store/tables/row.h"
 #include "store/tables/trust.h"
@@ -129,9 +130,12 @@ char *suspect_message(const Suspect *suspect, const GArray *preview)
     g_autofree char *series = tuned_row_series(suspect->worst);
     g_autofree char *doubts = trust_explain(suspect->worst);
     GString *out = g_string_new(NULL);
-    g_string_printf(out, "Drop %d suspect row%s of %s\n\n%s, %s.\nLine %d %s.\n\n",
-                    PLURAL(suspect->rows->len), file->model, file->table->name, series,
-                    suspect->worst->cells->line, doubts);
+    g_autofree char *why = g_strdup_printf("In %s, %s, line %d %s.", file->table->name, series,
+                                           suspect->worst->cells->line, doubts);
+    g_string_printf(out, "Drop %d suspect row%s of %s\n\n", PLURAL(suspect->rows->len),
+                    file->model);
+    prose_append(out, "", why);
+    g_string_append_c(out, '\n');
     for (guint i = 0; i < preview->len; i++) {
         const Rerouting *rerouting = &g_array_index(preview, Rerouting, i);
         const TunedRow *then = rerouting->then;

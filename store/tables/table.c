@@ -107,10 +107,20 @@ static int compare_rows(gconstpointer left, gconstpointer right)
     return (a->size > b->size) - (a->size < b->size);
 }
 
-/* GLib's sort is stable, so rows of one size stay in merge order. */
+/* GLib's sort is stable, so rows of one size stay in merge order. Most are in order already. */
+static void sort_by_size(GPtrArray *rows)
+{
+    guint ordered = 1;
+    while (ordered < rows->len &&
+           compare_rows(&rows->pdata[ordered - 1], &rows->pdata[ordered]) <= 0)
+        ordered++;
+    if (ordered < rows->len)
+        g_ptr_array_sort(rows, compare_rows);
+}
+
 static void link_keys(TunedShape *shape)
 {
-    g_ptr_array_sort(shape->rows, compare_rows);
+    sort_by_size(shape->rows);
     TunedRow *previous = NULL;
     EACH (TunedRow, row, shape->rows) {
         bool repeats = previous && previous->size == row->size;
@@ -138,7 +148,7 @@ void tuned_table_link(TunedTable *table)
                 g_ptr_array_add(table->shapes, shape);
             }
             series->shape = shape;
-            g_ptr_array_sort(series->rows, compare_rows);
+            sort_by_size(series->rows);
             g_ptr_array_extend(shape->rows, series->rows, NULL, NULL);
         }
     }

@@ -82,7 +82,7 @@ struct TunedTable {
     GStrv fields;          /* gfx, cu_num, the rest of the untuned header, _tag */
     int size_field;        /* or -1 */
     bool checked_on_merge; /* aiter has an untuned header for it */
-    bool guessed;          /* a file's family could not be told for sure */
+    const Source *guessed; /* a file whose family could not be told for sure, or NULL */
     GPtrArray *files;      /* in merge order: the base, then by name */
     GPtrArray *shapes;
     GPtrArray *defects; /* of Finding, about the untuned header */

@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#define MAX_THREADS 8
 #define HEADER_WORDS NAMES("gfx", "cu_num", "M", "N", "K", "token", "us", "kernelName")
 
 static bool is_named(const char *table_name, const char *name)
@@ -112,8 +113,8 @@ static TunedTable *table_by_contents(TunedTree *tree, const Source *source)
     if (!kind && sheet)
         kind = kind_of_sheet(sheet, &sure);
     TunedTable *table = kind ? add_table(tree, kind->name, kind, NULL) : NULL;
-    if (table)
-        table->guessed |= !sure;
+    if (table && !sure)
+        table->guessed = source;
     return table;
 }
 
@@ -146,25 +147,40 @@ static int base_first(gconstpointer a, gconstpointer b)
     return (*(const TunedFile *const *)b)->is_base - (*(const TunedFile *const *)a)->is_base;
 }
 
+static int largest_first(gconstpointer a, gconstpointer b)
+{
+    return (int)g_bytes_get_size((*(const TunedFile *const *)b)->source->bytes) -
+           (int)g_bytes_get_size((*(const TunedFile *const *)a)->source->bytes);
+}
+
 static void read_file(gpointer file, G_GNUC_UNUSED gpointer unused)
 {
     tuned_file_read(file);
 }
 
+static void finish_table(gpointer table, gpointer ceilings)
+{
+    tuned_table_link(table);
+    trust_assess(table, ceilings);
+}
+
 static void read_tables(TunedTree *tree, const Ceilings *ceilings)
 {
-    GThreadPool *pool =
-        g_thread_pool_new(read_file, NULL, (int)g_get_num_processors(), FALSE, NULL);
+    int threads = (int)MIN(g_get_num_processors(), MAX_THREADS);
+    GThreadPool *pool = g_thread_pool_new(read_file, NULL, threads, FALSE, NULL);
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
     EACH (const TunedTable, table, tree->tables) {
         g_ptr_array_sort(table->files, base_first);
-        EACH (TunedFile, file, table->files)
-            g_thread_pool_push(pool, file, NULL);
+        g_ptr_array_extend(files, table->files, NULL, NULL);
     }
+    g_ptr_array_sort(files, largest_first);
+    EACH (TunedFile, file, files)
+        g_thread_pool_push(pool, file, NULL);
     g_thread_pool_free(pool, FALSE, TRUE);
-    EACH (TunedTable, table, tree->tables) {
-        tuned_table_link(table);
-        trust_assess(table, ceilings);
-    }
+    pool = g_thread_pool_new(finish_table, (gpointer)ceilings, threads, FALSE, NULL);
+    EACH (TunedTable, table, tree->tables)
+        g_thread_pool_push(pool, table, NULL);
+    g_thread_pool_free(pool, FALSE, TRUE);
 }
 
 TunedTree *tree_new(Snapshot *snapshot, const char *only, GError **error)
