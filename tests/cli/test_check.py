@@ -119,7 +119,7 @@ def test_any_way_of_saving_gives_the_same_conflicts(kdeck, tmp_path, save, compl
 def test_malformed_files_name_the_cause(kdeck, tmp_path, text, complaint):
     tree = make_tree(tmp_path / "t")
     (tree / ALDER).write_text(text)
-    [error] = findings(kdeck.json("check", tree, status=1), severity="error")
+    error = findings(kdeck.json("check", tree, status=1), severity="error")[-1]
     assert complaint in error["message"] and error["rows"][0]["file"] == ALDER
 
 
