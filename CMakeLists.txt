@@ -31,6 +31,7 @@ add_compile_definitions(GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72
                         GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72)
 
 include(cmake/Helpers.cmake)
+include(cmake/Sdk.cmake)
 
 # The build tree has the layout of an installed one, so one rule finds the helpers and data in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/kdeck)
@@ -42,6 +43,8 @@ kdeck_library(base SOURCES base/*.c EMBED store/db/schema/*.sql kernels/*.hip ke
 kdeck_library(store SOURCES store/*.c LINK base PkgConfig::SQLITE ${CSV_LIBRARY})
 kdeck_library(kernels SOURCES kernels/*.c LINK base OpenMP::OpenMP_C)
 kdeck_library(tuner SOURCES tuner/*.c EXCLUDE tuner/worker/ LINK kernels store)
+set_source_files_properties(tuner/backend.c PROPERTIES COMPILE_DEFINITIONS
+  "KDECK_HIP_MISSING=\"${KDECK_HIP_MISSING}\";KDECK_CUDA_MISSING=\"${KDECK_CUDA_MISSING}\"")
 kdeck_library(app SOURCES app/cli/*.c app/tui/*.c LINK tuner PkgConfig::CURSES)
 
 add_executable(kdeck app/main.c)
@@ -49,6 +52,8 @@ target_link_libraries(kdeck PRIVATE app)
 set_target_properties(kdeck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 file(CREATE_LINK bin/kdeck ${PROJECT_BINARY_DIR}/kdeck SYMBOLIC)
 install(TARGETS kdeck DESTINATION bin)
+
+add_subdirectory(tuner/worker)
 
 if(KDECK_TESTS)
   enable_testing()

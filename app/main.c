@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
+#include "kernels/user/hip_file.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -47,10 +48,12 @@ static bool parse_options(const Command *command, char **argv, Invocation *invoc
     const GOptionEntry json[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &invocation->json, "Print the results as JSON", NULL},
         G_OPTION_ENTRY_NULL};
-    const GOptionEntry device[] = {{"device", 0, 0, G_OPTION_ARG_STRING, &invocation->device,
-                                    "hip:N, cuda:N, cpu or cpu:wave32 (default: an idle GPU)",
-                                    "ID"},
-                                   G_OPTION_ENTRY_NULL};
+    const GOptionEntry device[] = {
+        {"device", 0, 0, G_OPTION_ARG_STRING, &invocation->device,
+         "hip:N, cuda:N, cpu or cpu:wave32 (default: an idle GPU)", "ID"},
+        {"kernel", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &invocation->kernel_files,
+         "Add a .hip file of your own as a variant", "FILE"},
+        G_OPTION_ENTRY_NULL};
     const GOptionEntry db[] = {{"db", 0, 0, G_OPTION_ARG_FILENAME, &invocation->db_path,
                                 "The database (default: $KDECK_DB, else the data folder)", "FILE"},
                                G_OPTION_ENTRY_NULL};
@@ -72,20 +75,28 @@ static bool parse_options(const Command *command, char **argv, Invocation *invoc
            take_arguments(words + 1, invocation, error);
 }
 
-static ExitStatus run_command(char **argv, GError **error)
+static bool load_own_code(const Invocation *invocation, GError **error)
+{
+    for (char **path = invocation->kernel_files; path && *path; path++)
+        if (!hip_file_load(*path, NULL, error))
+            return false;
+    return true;
+}
+
+static ExitStatus dispatch(char **argv, GError **error)
 {
     const Command *named = argv[1] ? find_command(argv[1]) : NULL;
     const Command *command = named ? named : find_command(NULL);
-    if (!command)
-        return trouble(error, "no such command");
     g_autofree char *program = g_strjoin(" ", "kdeck", command->name, NULL);
     g_set_prgname(program);
 
     Invocation invocation = {0};
     ExitStatus status = EXIT_TROUBLE;
-    if (parse_options(command, named ? argv + 1 : argv, &invocation, error))
+    if (parse_options(command, named ? argv + 1 : argv, &invocation, error) &&
+        load_own_code(&invocation, error))
         status = command->run(&invocation, error);
     g_strfreev(invocation.args);
+    g_strfreev(invocation.kernel_files);
     g_free(invocation.device);
     g_free(invocation.db_path);
     if (fflush(stdout) != 0 && errno != EPIPE && status != EXIT_TROUBLE)
@@ -105,7 +116,7 @@ int main(int argc, char **argv)
     }
 
     g_autoptr(GError) error = NULL;
-    ExitStatus status = run_command(argv, &error);
+    ExitStatus status = dispatch(argv, &error);
     if (error)
         output_message("%s", error->message);
     return status;

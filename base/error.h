@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #define KDECK_ERROR kdeck_error_quark()
 GQuark kdeck_error_quark(void);

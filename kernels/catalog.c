@@ -76,3 +76,11 @@ const Variant *catalog_variant(const Family *family, const char *name, GError **
     return fail_null(error, "%s has no variant '%s'; it has %s", family->name, name,
                      names->len ? names->str : "none");
 }
+
+const Variant *catalog_stand_in(const Family *family, const Target *target)
+{
+    const Variant *const *variant = catalog_variants(family);
+    while (*variant && variant_unavailable(*variant, target))
+        variant++;
+    return *variant;
+}

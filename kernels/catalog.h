@@ -14,3 +14,6 @@ const Variant *catalog_variant(const Family *family, const char *name, GError **
 
 /* Adds a variant, or replaces the one of its name. Safe while other threads read the catalog. */
 void catalog_add_variant(const Family *family, const Variant *variant);
+
+/* The first variant that the target can run, which stands in for those that it cannot; or NULL. */
+const Variant *catalog_stand_in(const Family *family, const Target *target);

@@ -49,6 +49,11 @@ typedef struct {
     int64_t columns;
 } Buffer;
 
+static inline int64_t buffer_bytes(const Buffer *buffer)
+{
+    return buffer->rows * buffer->columns * format_of(buffer->type).bytes;
+}
+
 typedef struct {
     double flop;
     int matrix_bits; /* the operand width if matrix units can do the FLOP, else 0 */
@@ -74,6 +79,7 @@ typedef struct {
     const char *layer;
 } LayerShape;
 
+typedef struct Model Model;
 typedef struct Rank Rank;
 typedef struct Variant Variant;
 
@@ -94,6 +100,8 @@ typedef struct Family {
      */
     int (*layer_shapes)(const struct Family *family, const Rank *rank, int64_t tokens,
                         LayerShape shapes[MAX_LAYER_SHAPES]);
+    /* Optional: false for a model that has such shapes but computes something else on them. */
+    bool (*serves)(const struct Family *family, const Model *model);
     const Variant *const *variants; /* NULL-terminated, the preferred first */
 } Family;
 

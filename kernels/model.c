@@ -166,6 +166,9 @@ static bool read_model(const json_t *root, Model *model, GError **error)
     model->gated_attention = json_get_flag(config, "attn_output_gate") || model->linear_key_heads;
     model->f16 = g_str_equal(json_get_text(config, "torch_dtype"), "float16") ||
                  g_str_equal(json_get_text(config, "dtype"), "float16");
+    const char *activation = json_get_text(
+        config, json_object_get(config, "hidden_activation") ? "hidden_activation" : "hidden_act");
+    g_strlcpy(model->activation, *activation ? activation : "silu", sizeof model->activation);
     model->quant = read_quant(json_object_get(root, "quantization_config"));
     return true;
 }

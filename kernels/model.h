@@ -10,9 +10,10 @@ enum { MAX_PROJECTIONS = 20 };
 typedef enum { QUANT_NONE, QUANT_FP8_TOKEN, QUANT_FP8_BLOCK, QUANT_INT8 } Quant;
 
 /* A size that the model lacks is 0. */
-typedef struct {
+struct Model {
     char name[64];
-    bool f16; /* else bf16 */
+    char activation[32]; /* as Hugging Face names it */
+    bool f16;            /* else bf16 */
     Quant quant;
     int64_t hidden, vocabulary, layers, dense_layers;
     int64_t heads, kv_heads, head_size;
@@ -22,7 +23,7 @@ typedef struct {
     int64_t linear_key_heads, linear_key_size, linear_value_heads, linear_value_size;
     int64_t dense_width;
     int64_t experts, shared_experts, top_k, expert_width;
-} Model;
+};
 
 /* A weight of N rows and K columns. */
 typedef struct {
@@ -55,6 +56,9 @@ bool quant_parse(const char *text, Quant *quant, GError **error);
 /* Fails if the model's sizes do not divide. With ep above 1, experts are split and not their width.
  */
 bool model_rank(const Model *model, int tp, int ep, Rank *rank, GError **error);
+
+/* Whether the family is one of those that the model runs. */
+bool model_runs(const Model *model, const Family *family);
 
 /* An array of LayerShape: each distinct shape that the rank runs at each of the token counts. */
 GArray *rank_shapes(const Rank *rank, const Family *family, const int64_t *tokens, int token_count);

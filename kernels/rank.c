@@ -81,6 +81,11 @@ bool model_rank(const Model *model, int tp, int ep, Rank *rank, GError **error)
     return true;
 }
 
+bool model_runs(const Model *model, const Family *family)
+{
+    return family->layer_shapes && (!family->serves || family->serves(family, model));
+}
+
 static bool is_listed(const GArray *shapes, const Shape *shape)
 {
     for (guint i = 0; i < shapes->len; i++)

@@ -35,6 +35,7 @@ struct Variant {
     const char *source;  /* the file that holds its code */
     const Param *params; /* ended by one with no name */
     unsigned needs;      /* of Feature */
+    bool users_own;      /* from a file that the user named */
     const void *data;
 
     /* Optional: sets parameters that suit the shape. They start at their first values. */

@@ -32,6 +32,7 @@ typedef struct {
     const void *before; /* the buffer as the kernel found it */
     const void *expected;
     const uint16_t *tolerance;
+    float ulp_floor; /* from compare_ulp_floor */
 } Output;
 
 typedef struct {
@@ -41,6 +42,12 @@ typedef struct {
     Element worst[MAX_WORST]; /* the worst first; none that is exact */
     int worst_count;
 } Comparison;
+
+/*
+ * A value that has cancelled or underflowed to almost nothing has ulps of no meaning, so ulps are
+ * counted at no less than this size: 1/128 of the output's mean magnitude.
+ */
+float compare_ulp_floor(const Buffer *buffer, const void *expected);
 
 Element compare_element(const Output *output, int64_t index);
 

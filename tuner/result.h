@@ -75,6 +75,16 @@ typedef struct {
 const char *status_name(Status status);
 const char *purpose_name(Purpose purpose);
 
+/* Nothing verified, nothing measured. */
+void result_clear(Result *result);
+
+/* Adds one batch, of at most MAX_SAMPLES, as a moment and updates the time. */
+void result_add_samples(Result *result, const double *samples_us, int count,
+                        const Telemetry *telemetry);
+
+/* For two results that were timed together. */
+Estimate result_speedup(const Result *baseline, const Result *result);
+
 double result_tflops(const Result *result);
 double result_gbps(const Result *result);
 /* The floor over the time: 1 is at the floor. */
@@ -82,5 +92,11 @@ double result_floor_share(const Result *result);
 /* The latest reading, or all missing. */
 Telemetry result_telemetry(const Result *result);
 
+/* What commands print. */
+json_t *result_summary_json(const Result *result);
+
+void result_read_kernels(Result *result, const json_t *list);
+
+/* The whole of it, as the database keeps it. */
 json_t *result_to_json(const Result *result);
 void result_from_json(const json_t *json, Result *result);

@@ -20,7 +20,7 @@ typedef struct {
     bool hot_cache;
 } Workload;
 
-/* How the caller follows and stops a piece of work. Each member is optional. */
+/* How the caller follows and stops a piece of work. Each member is optional, the whole is not. */
 typedef struct {
     const Cancel *cancel;
     /* What is being done, such as "compiling", and how much of the whole is done (NaN if unknown).

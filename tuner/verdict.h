@@ -16,6 +16,7 @@ typedef struct {
 } Verdict;
 
 bool verdict_passed(const Verdict *verdict);
+void verdict_add(Verdict *total, const Verdict *part);
 
 /* "98,304 of 98,304 within tolerance, worst 1 ulp" */
 char *verdict_text(const Verdict *verdict);

@@ -13,8 +13,9 @@ typedef struct {
     char **args; /* what is left after the options, NULL-terminated */
     int arg_count;
     gboolean json;
-    char *device;  /* NULL for the default */
-    char *db_path; /* NULL for the default; database_open resolves it */
+    char *device;        /* NULL for the default */
+    char **kernel_files; /* already in the catalog */
+    char *db_path;       /* NULL for the default; database_open resolves it */
 } Invocation;
 
 typedef struct {

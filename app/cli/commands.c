@@ -1,6 +1,19 @@
 #include "app/cli/command.h"
 
-#define COMMANDS(X) X(tui) X(check) X(resolve) X(undo) X(lookup) X(coverage) X(merge_driver)
+// clang-format off
+#define COMMANDS(X) \
+    X(tui) \
+    X(devices) \
+    X(list) \
+    X(run) \
+    X(tune) \
+    X(check) \
+    X(resolve) \
+    X(undo) \
+    X(lookup) \
+    X(coverage) \
+    X(merge_driver)
+// clang-format on
 
 #define DECLARE(name) extern const Command name##_command;
 COMMANDS(DECLARE)

@@ -27,10 +27,13 @@ void output_progress(double fraction, const char *label)
 {
     if (!isatty(STDERR_FILENO))
         return;
-    g_autofree char *bar = g_strnfill((gsize)(CLAMP(fraction, 0, 1) * BAR_CELLS), '#');
+    g_autofree char *bar = g_strnfill((gsize)(fmin(fmax(fraction, 0), 1) * BAR_CELLS), '#');
     g_autofree char *printable = text_printable(label);
-    fprintf(stderr, WIPE_LINE "[%-*s] %3.0f%% %.*s", BAR_CELLS, bar, 100 * fraction,
-            PROGRESS_LABEL_CELLS, printable);
+    if (isnan(fraction))
+        fprintf(stderr, WIPE_LINE "%.*s...", PROGRESS_LABEL_CELLS, printable);
+    else
+        fprintf(stderr, WIPE_LINE "[%-*s] %3.0f%% %.*s", BAR_CELLS, bar, 100 * fraction,
+                PROGRESS_LABEL_CELLS, printable);
     progress_shown = true;
 }
 

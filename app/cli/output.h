@@ -9,7 +9,8 @@ void output_line(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* One line on standard error, after "kdeck: ". */
 void output_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* Redraws a progress bar if standard error is a terminal. Any other output wipes it first. */
+/* Redraws a progress bar (only its label for NaN) if standard error is a terminal. Any other output
+ * wipes it first. */
 void output_progress(double fraction, const char *label);
 void output_progress_end(void);
 

@@ -10,6 +10,7 @@ enum { ACTIVATION_X, ACTIVATION_Y };
 typedef struct {
     int number; /* GATE in gates.hip */
     double (*exact)(double g);
+    const char *model_names[4]; /* what a config.json may call it */
     int flop;
     bool cancels; /* f32 code forms 1 + erf or 1 + tanh, and so has an absolute error */
 } Gate;

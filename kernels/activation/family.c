@@ -122,6 +122,11 @@ static int layer_shapes(G_GNUC_UNUSED const Family *family, const Rank *rank, in
     return count;
 }
 
+static bool serves(const Family *family, const Model *model)
+{
+    return g_strv_contains(((const Gate *)family->data)->model_names, model->activation);
+}
+
 static const Field fields[] = {
     [ACTIVATION_T] = {.name = "T", .help = "tokens"},
     [ACTIVATION_D] = {.name = "d", .help = "the output's width, half of the input's"},
@@ -139,11 +144,13 @@ static const Field fields[] = {
                                          .describe = describe,                                     \
                                          .reference = reference,                                   \
                                          .layer_shapes = layer_shapes,                             \
+                                         .serves = serves,                                         \
                                          .variants = activation_variants}
 
 GATED_FAMILY(silu_and_mul, "SiLU of the gate half, times the up half", .number = 0, .exact = silu,
-             .flop = 5);
+             .flop = 5, .model_names = {"silu", "swish"});
 GATED_FAMILY(gelu_and_mul, "GELU (erf form) of the gate half, times the up half", .number = 1,
-             .exact = gelu, .flop = 6, .cancels = true);
+             .exact = gelu, .flop = 6, .model_names = {"gelu"}, .cancels = true);
 GATED_FAMILY(gelu_tanh_and_mul, "GELU (tanh form) of the gate half, times the up half", .number = 2,
-             .exact = gelu_tanh, .flop = 10, .cancels = true);
+             .exact = gelu_tanh, .flop = 10,
+             .model_names = {"gelu_pytorch_tanh", "gelu_new", "gelu_fast"}, .cancels = true);

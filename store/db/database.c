@@ -3,7 +3,9 @@
 #include "base/embedded.h"
 
 #include <errno.h>
+#include <linux/magic.h>
 #include <stdlib.h>
+#include <sys/vfs.h>
 
 #define SCHEMA_FOLDER "store/db/schema/"
 #define SCHEMA_VERSION 1
@@ -180,4 +182,12 @@ bool database_end(Database *db, bool ok, GError **error)
         return true;
     database_exec(db, "ROLLBACK", NULL);
     return false;
+}
+
+bool database_is_transient(const Database *db)
+{
+    struct statfs file_system;
+    return statfs(db->path, &file_system) == 0 && file_system.f_type == OVERLAYFS_SUPER_MAGIC &&
+           (g_file_test("/.dockerenv", G_FILE_TEST_EXISTS) ||
+            g_file_test("/run/.containerenv", G_FILE_TEST_EXISTS));
 }

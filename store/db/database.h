@@ -36,3 +36,6 @@ bool database_end(Database *db, bool ok, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, database_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
+
+/* Whether the file lies in a container's own file system, which goes when the container does. */
+bool database_is_transient(const Database *db);

@@ -50,7 +50,7 @@ GArray *runs_find(Database *db, const RunQuery *query, GError **error);
 
 json_t *runs_document(Database *db, int64_t id, GError **error);
 
-/* The id of the latest run of that purpose on an unshared GPU, or 0. A NULL hash matches any. */
+/* The id of the latest run of that purpose, or 0. A NULL hash matches any. */
 int64_t runs_latest(Database *db, const RunKey *key, const char *purpose, const char *plan_hash);
 
 /*

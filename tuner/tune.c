@@ -1,0 +1,228 @@
+#include "tuner/tune.h"
+
+#include "kernels/catalog.h"
+#include "tuner/history.h"
+#include "tuner/race.h"
+
+#define SCREENING_ROUNDS 3
+#define FINAL_ROUNDS 21
+#define MAX_FINALISTS 8
+/* A few samples can misjudge a config by about this much. */
+#define FINALIST_MARGIN 1.05
+
+typedef struct {
+    Rig *rig;
+    Database *db;
+    const Workload *workload;
+    const Watcher *watcher;
+    GArray *candidates; /* of Contender */
+    Result *results;    /* theirs */
+} Search;
+
+static Contender *candidate(const Search *search, guint index)
+{
+    return &g_array_index(search->candidates, Contender, index);
+}
+
+static void report(const Search *search, const Contender *contender)
+{
+    watcher_result(search->watcher, (int)(contender->result - search->results), contender->result);
+}
+
+static Contender *find_candidate(const Search *search, const Config *config)
+{
+    for (guint i = 0; i < search->candidates->len; i++)
+        if (memcmp(&candidate(search, i)->config, config, sizeof *config) == 0)
+            return candidate(search, i);
+    return NULL;
+}
+
+/* A variant that the device rules out is listed once, not once for each of its configs. */
+static GArray *list_configs(const Workload *workload, const Variant *only, const Target *target)
+{
+    GArray *configs = g_array_new(FALSE, FALSE, sizeof(Config));
+    for (const Variant *const *variant = catalog_variants(workload->family); *variant; variant++) {
+        if (only && !g_str_equal(only->name, (*variant)->name))
+            continue;
+        Config config = config_default(workload->family, *variant, &workload->shape, target);
+        if (variant_unavailable(*variant, target))
+            g_array_append_val(configs, config);
+        else
+            config_enumerate(*variant, configs);
+    }
+    return configs;
+}
+
+static bool screen(const Search *search, Contender *contender, GError **error)
+{
+    int rounds = rig_device(search->rig)->target.simulated ? 1 : SCREENING_ROUNDS;
+    return contender_verify(search->rig, contender, VERIFY_ON_DEVICE, search->watcher, error) &&
+           contenders_time(search->rig, &contender, 1, rounds, search->watcher, error) >= 0 &&
+           history_save(search->db, contender->result, error);
+}
+
+static bool screen_all(const Search *search, bool afresh, Tuning *tuning, GError **error)
+{
+    guint count = search->candidates->len;
+    for (guint i = 0; i < count; i++) {
+        Contender *contender = candidate(search, i);
+        watcher_stage(search->watcher, "trying configs", (double)i / (count + 2));
+        if (contender->program && !afresh && history_recall(search->db, contender->result))
+            tuning->reused++;
+        else if (contender->program && !screen(search, contender, error))
+            return false;
+        report(search, contender);
+    }
+    return true;
+}
+
+static int by_time(gconstpointer a, gconstpointer b)
+{
+    double first = (*(Contender *const *)a)->result->time_us.median;
+    double second = (*(Contender *const *)b)->result->time_us.median;
+    return (first > second) - (first < second);
+}
+
+static GPtrArray *rank_candidates(const Search *search)
+{
+    GPtrArray *ranking = g_ptr_array_new();
+    for (guint i = 0; i < search->candidates->len; i++)
+        if (contender_is_ok(candidate(search, i)))
+            g_ptr_array_add(ranking, candidate(search, i));
+    g_ptr_array_sort(ranking, by_time);
+    return ranking;
+}
+
+static GPtrArray *pick_finalists(const Search *search, Contender *incumbent)
+{
+    GPtrArray *finalists = rank_candidates(search);
+    Contender **ranked = (Contender **)finalists->pdata;
+    guint count = 0;
+    while (count < MIN(finalists->len, MAX_FINALISTS) &&
+           ranked[count]->result->time_us.median <=
+               FINALIST_MARGIN * ranked[0]->result->time_us.median)
+        count++;
+    g_ptr_array_set_size(finalists, (int)count);
+    if (incumbent && contender_is_ok(incumbent) && !g_ptr_array_find(finalists, incumbent, NULL))
+        g_ptr_array_add(finalists, incumbent);
+    return finalists;
+}
+
+/* Interleaves the finalists. The incumbent stays unless it is clearly beaten. */
+static bool run_final(const Search *search, Contender *incumbent, Contender **best, GError **error)
+{
+    g_autoptr(GPtrArray) finalists = pick_finalists(search, incumbent);
+    Contender **field = (Contender **)finalists->pdata;
+    for (guint i = 0; i < finalists->len; i++) {
+        field[i]->result->sample_count = 0;
+        /* A recalled one has not been compiled or run by this process. */
+        if (!contender_verify(search->rig, field[i], VERIFY_ON_DEVICE, search->watcher, error))
+            return false;
+    }
+    int rounds = rig_device(search->rig)->target.simulated ? SCREENING_ROUNDS : FINAL_ROUNDS;
+    if (contenders_time(search->rig, field, (int)finalists->len, rounds, search->watcher, error) <
+        0)
+        return false;
+
+    *best = NULL;
+    for (guint i = 0; i < finalists->len; i++) {
+        report(search, field[i]);
+        if (contender_is_ok(field[i]) && (!*best || by_time(&field[i], best) < 0))
+            *best = field[i];
+    }
+    if (*best && incumbent && contender_is_ok(incumbent) &&
+        !stats_differs(result_speedup(incumbent->result, (*best)->result)))
+        *best = incumbent;
+    return true;
+}
+
+/* The best of many noisy times is too good, so the winner is timed afresh, beside the default. */
+static bool confirm(const Search *search, Contender *best, const Contender *untuned, Tuning *tuning,
+                    GError **error)
+{
+    g_autofree Result *untuned_result = g_new(Result, 1);
+    g_autoptr(GArray) entries = contenders_new();
+    Contender entry = contender_enter(search->rig, &best->config, PURPOSE_WINNER, &tuning->winner);
+    g_array_append_val(entries, entry);
+    if (untuned && untuned != best && contender_is_ok(untuned)) {
+        entry = contender_enter(search->rig, &untuned->config, PURPOSE_RUN, untuned_result);
+        g_array_append_val(entries, entry);
+    }
+    Contender *field = (Contender *)entries->data;
+    Watcher quiet = {.cancel = search->watcher->cancel};
+    for (guint i = 0; i < entries->len; i++)
+        if (!contender_verify(search->rig, &field[i], i ? VERIFY_ON_DEVICE : VERIFY_ON_HOST, &quiet,
+                              error))
+            return false;
+    if (!race(search->rig, field, (int)entries->len, MEASURE_ONCE, &quiet, error))
+        return false;
+
+    tuning->has_winner = contender_is_ok(&field[0]);
+    if (!tuning->has_winner) {
+        *best->result = tuning->winner;
+        best->result->purpose = PURPOSE_CANDIDATE;
+        report(search, best);
+        return history_save(search->db, best->result, error);
+    }
+    if (untuned && contender_is_ok(untuned))
+        tuning->default_us = field[entries->len - 1].result->time_us.median;
+    return history_save(search->db, &tuning->winner, error);
+}
+
+static bool any_is_ok(const Search *search)
+{
+    g_autoptr(GPtrArray) ranking = rank_candidates(search);
+    return ranking->len > 0;
+}
+
+static bool decide(const Search *search, Tuning *tuning, GError **error)
+{
+    const Device *device = rig_device(search->rig);
+    const Workload *workload = search->workload;
+    Config config;
+    Contender *untuned =
+        config_preferred(workload->family, &workload->shape, &device->target, &config, NULL)
+            ? find_candidate(search, &config)
+            : NULL;
+    Contender *incumbent = history_winner(search->db, device, workload, &config, NULL)
+                               ? find_candidate(search, &config)
+                               : untuned;
+    double steps = search->candidates->len + 2;
+    while (!tuning->has_winner && any_is_ok(search)) {
+        Contender *best = NULL;
+        watcher_stage(search->watcher, "racing the finalists", (steps - 2) / steps);
+        if (!run_final(search, incumbent, &best, error))
+            return false;
+        watcher_stage(search->watcher, "re-timing the winner", (steps - 1) / steps);
+        if (best && !confirm(search, best, untuned, tuning, error))
+            return false;
+    }
+    return true;
+}
+
+bool tune(Session *session, const Workload *workload, const TuneOptions *options,
+          const Watcher *watcher, Tuning *tuning, GError **error)
+{
+    g_autoptr(GTimer) timer = g_timer_new();
+    Rig *rig = session_rig(session, workload, watcher, error);
+    if (!rig)
+        return false;
+    g_autoptr(GArray) configs = list_configs(workload, options->variant, &rig_device(rig)->target);
+    g_autofree Result *results = g_new(Result, configs->len);
+    g_autoptr(GArray) candidates = contenders_new();
+    for (guint i = 0; i < configs->len; i++) {
+        Contender contender = contender_enter(rig, &g_array_index(configs, Config, i),
+                                              PURPOSE_CANDIDATE, &results[i]);
+        g_array_append_val(candidates, contender);
+    }
+
+    *tuning = (Tuning){.configs = (int)configs->len, .default_us = NAN};
+    Search search = {rig, session_database(session), workload, watcher, candidates, results};
+    if (!rig_load(rig, watcher, error) || !screen_all(&search, options->afresh, tuning, error) ||
+        !decide(&search, tuning, error))
+        return false;
+    for (guint i = 0; i < configs->len; i++)
+        tuning->by_status[results[i].status]++;
+    tuning->seconds = g_timer_elapsed(timer, NULL);
+    return true;
+}

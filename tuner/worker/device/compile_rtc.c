@@ -1,0 +1,80 @@
+/* Compiles with hiprtc, or with NVRTC by the same names. */
+#include "tuner/worker/device/compile.h"
+#include "tuner/worker/device/vendor.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#ifdef KDECK_CUDA
+#define ARCH_OPTION "--gpu-architecture="
+#else
+#define ARCH_OPTION "--offload-arch="
+#endif
+
+static int add_options(const Unit *unit, const char **options)
+{
+    int count = 0;
+    options[count++] = "-std=c++17";
+#ifndef KDECK_CUDA
+    options[count++] = "-O3";
+#endif
+    /* Most of a small compile goes on reading hiprtc's header. */
+#if HIP_VERSION_MAJOR >= 6
+    if (unit->built_in)
+        options[count++] = "--hiprtc-no-builtin-header";
+#else
+    (void)unit;
+#endif
+    return count;
+}
+
+static void report_log(hiprtcProgram program, hiprtcResult status, GError **error)
+{
+    size_t size = 0;
+    hiprtcGetProgramLogSize(program, &size);
+    g_autofree char *log = g_malloc0(size + 1);
+    if (size)
+        hiprtcGetProgramLog(program, log);
+    (void)fail(error, "%s", *g_strstrip(log) ? log : hiprtcGetErrorString(status));
+}
+
+static GBytes *take_code(hiprtcProgram program, GError **error)
+{
+    size_t size = 0;
+    hiprtcResult status = hiprtcGetCodeSize(program, &size);
+    g_autofree char *code = g_malloc(size + 1);
+    if (status == HIPRTC_SUCCESS)
+        status = hiprtcGetCode(program, code);
+    if (status != HIPRTC_SUCCESS)
+        return fail_null(error, "the compiler gave no code: %s", hiprtcGetErrorString(status));
+    return g_bytes_new_take(g_steal_pointer(&code), size);
+}
+
+GBytes *compile_unit(const Unit *unit, GError **error)
+{
+    hiprtcProgram program = NULL;
+    hiprtcResult status = hiprtcCreateProgram(&program, unit->text, "kernel.hip", 0, NULL, NULL);
+    if (status != HIPRTC_SUCCESS)
+        return fail_null(error, "the compiler refused the source: %s",
+                         hiprtcGetErrorString(status));
+    g_autofree char *arch = g_strconcat(ARCH_OPTION, unit->arch, NULL);
+    const char *options[8] = {arch};
+    status = hiprtcCompileProgram(program, 1 + add_options(unit, options + 1), options);
+    GBytes *code = NULL;
+    if (status == HIPRTC_SUCCESS)
+        code = take_code(program, error);
+    else
+        report_log(program, status, error);
+    hiprtcDestroyProgram(&program);
+    return code;
+}
+
+/* hiprtcVersion gives 9.0 in every release; the library's file name tells them apart. */
+char *compile_version(GError **error)
+{
+    Dl_info library;
+    g_autofree char *path =
+        dladdr((void *)hiprtcCompileProgram, &library) ? realpath(library.dli_fname, NULL) : NULL;
+    return path ? g_path_get_basename(path)
+                : fail_null(error, "cannot find the compiler's library");
+}
