@@ -3,6 +3,8 @@
 #include "app/tui/dialog.h"
 #include "app/tui/frame.h"
 #include "app/tui/screen/terminal.h"
+#include "app/tui/views/devices.h"
+#include "app/tui/workbench.h"
 
 enum { WHEEL_ROWS = 3, DOUBLE_CLICK_US = 400000 };
 
@@ -67,9 +69,14 @@ static bool is_pushed(void *tui)
 {
     return frame_page(tui)->under != NULL;
 }
+static bool is_tab(void *tui)
+{
+    return !is_pushed(tui);
+}
+
 static void go_back(void *tui)
 {
-    frame_pop(tui);
+    tui_pop(tui);
 }
 
 static void pick_theme(void *data)
@@ -93,6 +100,11 @@ static void quit(void *data)
     g_main_loop_quit(tui->loop);
 }
 
+static void quit_politely(void *tui)
+{
+    workbench_interrupt(tui_workbench(tui), "Quit", quit, tui);
+}
+
 /* These go before a view's own keys. */
 static const Action first_actions[] = {
     {"clear-filter", "Esc", "clear filter", "Clear the filter", .run = clear_filter,
@@ -111,19 +123,21 @@ static const Action frame_actions[] = {
     {"last", "End G", NULL, "Move to the end", .motion = MOTION_LAST},
     {"next-pane", "Tab", NULL, "Focus the next pane", .run = next_pane},
     {"previous-pane", "S-Tab", NULL, "Focus the pane before", .run = previous_pane},
-    {"back", "Esc q", "back", "Go back from this view", .run = go_back, .applies = is_pushed},
+    {"back", "Esc q", NULL, "Go back from this view", .run = go_back, .applies = is_pushed},
     {"filter", "/", "filter", "Show only the rows that hold every word typed", .run = edit_filter,
      .applies = can_filter},
     {"sort-next", ">", "sort", "Sort by the next column", .run = sort_next, .applies = can_sort},
     {"sort-previous", "<", NULL, "Sort by the column before", .run = sort_previous,
      .applies = can_sort},
     {"sort-reverse", "I", NULL, "Invert the order", .run = sort_reverse, .applies = can_sort},
+    {"device", "D", "device", "Choose the device", .run = devices_view_open, .applies = is_tab},
     {"theme", "C", "theme", "Choose the colours", .run = pick_theme},
     {"palette", ":", NULL, "Find an action by name and run it", .run = help_open_palette},
     {"repaint", "C-l", NULL, "Redraw the screen", .run = repaint},
     {"suspend", "C-z", NULL, "Suspend to the shell; fg comes back", .run = suspend},
     {"help", "? F1", NULL, "Show the keys of this view", .run = help_open},
-    {"quit", "q C-c", NULL, "Quit; what was measured is already saved", .run = quit},
+    {"quit", "q", NULL, "Quit; what was measured is already saved", .run = quit_politely},
+    {"quit-now", "C-c", NULL, "Quit without asking, even while tuning", .run = quit},
     {0},
 };
 

@@ -1,5 +1,7 @@
 /* What surrounds a view: the tabs above, the key bar below, dialogs and messages on top. */
 #include "app/tui/frame.h"
+#include "app/tui/panels.h"
+#include "app/tui/workbench.h"
 
 #include <string.h>
 
@@ -26,11 +28,31 @@ static void draw_tab(Tui *tui, Area *line, guint tab)
     canvas_add_button(area_cut_left(&start, start.width - line->width), key);
 }
 
+/* As much as fits, the most important first. */
+static void draw_device(const Workbench *bench, Area line)
+{
+    const char *activity = workbench_activity(bench);
+    g_autofree char *details = bench->has_device ? panel_device_text(&bench->device) : g_strdup("");
+    const char *id = bench->has_device ? bench->device.id : activity ? "" : "no device";
+    Label doing = label_printf(activity ? "● %s  " : "%s", activity ? activity : "");
+    int spare = line.width - canvas_measure(id) - 1;
+    bool shows_activity = canvas_measure(doing.text) <= spare;
+    Area start = line;
+    area_cut_right(&line, 1);
+    if (canvas_measure(doing.text) + canvas_measure(details) + 1 <= spare)
+        draw_right(&line, STYLE_MUTED, " %s", details);
+    draw_right(&line, STYLE_STRONG, "%s", id);
+    canvas_add_button(area_cut_right(&start, start.width - line.width), "D");
+    if (shows_activity)
+        draw_right(&line, STYLE_GOOD, "%s", doing.text);
+}
+
 static void draw_header(Tui *tui, Area line)
 {
     draw_text(&line, STYLE_FOCUS, " kdeck ");
     for (guint tab = 0; tab < tui->tabs->len; tab++)
         draw_tab(tui, &line, tab);
+    draw_device(tui->bench, line);
 }
 
 static int key_width(const char *key, const char *label)

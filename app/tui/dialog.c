@@ -30,9 +30,11 @@ static void draw_question(void *data, Area body, Area key_bar)
         question->error ? g_strconcat("✗ ", question->error->message, NULL) : NULL;
     int rows = 2 + count_rows(question->hint, width - 4) + (question->accept ? 2 : 0) +
                (problem ? count_rows(problem, width - 4) : 0);
-    Area inside = box_draw(area_centre(body, width, rows), STYLE_FOCUS, question->title);
+    Area box = area_centre(body, width, rows);
+    Area inside = box_draw(box, STYLE_FOCUS, question->title);
     draw_paragraph(&inside, question->accept ? STYLE_MUTED : STYLE_TEXT, "%s", question->hint);
     if (!question->accept) {
+        box_footnote(box, STYLE_KEY, "y / n");
         chrome_draw_keys(&key_bar, (const char *[]){"y", "yes", "n", "no", NULL});
         return;
     }

@@ -23,7 +23,10 @@ Picker *dialog_picker(Tui *tui, const char *title, void (*choose)(void *owner, i
 void picker_add(Picker *picker, const char *name, const char *detail, bool current);
 
 /* Reports each item that the cursor comes to, and -1 if the picker is cancelled. */
-void picker_preview(Picker *picker, void (*preview)(void *owner, int index));
+void picker_preview(Picker *picker, void (*show)(void *owner, int index));
+
+/* Has the picker release its owner when it closes. */
+void picker_own(Picker *picker, GDestroyNotify release);
 
 void dialog_confirm(Tui *tui, const char *question, void (*agree)(void *owner), void *owner);
 

@@ -26,6 +26,8 @@ struct Tui {
     const TuiOptions *options;
     GMainLoop *loop;
     int ending_signal;
+    GError *failure;
+    Workbench *bench;
     Canvas *canvas;
     Appearance *appearance;
     GPtrArray *lanes;
@@ -42,7 +44,6 @@ struct Tui {
 
 Page *frame_page(const Tui *tui);
 void frame_show_tab(Tui *tui, guint tab);
-void frame_pop(Tui *tui);
 void frame_open_dialog(Tui *tui, Dialog dialog);
 void frame_close_dialog(Tui *tui, const void *data);
 
@@ -67,7 +68,7 @@ void actions_list(Tui *tui, ActionGroup groups[ACTION_GROUPS]);
 /* The action that a key would run now, or NULL. */
 const Action *actions_find(Tui *tui, const char *key, void **state);
 void actions_run(Tui *tui, const Action *action, void *state);
-void actions_handle(Tui *tui, const Event *event);
+void actions_handle(Tui *tui, const Event *given);
 
 /* Applies a motion key or the wheel to a pane. False for any other event. */
 bool actions_move(Pane *pane, const Event *event);

@@ -14,7 +14,7 @@ struct Job {
     const JobKind *kind;
     void *data;
     GError *error;
-    int cancelled;
+    Cancel cancel;
 };
 
 typedef struct {
@@ -128,10 +128,10 @@ Job *job_start(Lane *lane, const JobKind *kind, void *data)
 
 void job_cancel(Job *job)
 {
-    g_atomic_int_set(&job->cancelled, 1);
+    job->cancel.requested = true;
 }
 
-bool job_is_cancelled(const Job *job)
+const Cancel *job_cancellation(const Job *job)
 {
-    return g_atomic_int_get(&job->cancelled);
+    return &job->cancel;
 }

@@ -1,7 +1,7 @@
 /* Slow work, on a thread of its own, so that no key waits for it. */
 #pragma once
 
-#include "base/error.h"
+#include "tuner/cancel.h"
 
 typedef struct Job Job;
 
@@ -28,7 +28,7 @@ void lane_free(Lane *lane);
 /* The job stays valid until its `finish` returns. */
 Job *job_start(Lane *lane, const JobKind *kind, void *data);
 void job_cancel(Job *job);
-bool job_is_cancelled(const Job *job);
+const Cancel *job_cancellation(const Job *job);
 
 /* From `work`: calls `deliver` on the main thread with the job's data, then frees the news. */
 void job_post(Job *job, void (*deliver)(void *data, void *news), void *news, GDestroyNotify free);

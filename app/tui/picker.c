@@ -16,6 +16,7 @@ struct Picker {
     void (*choose)(void *owner, int index);
     void (*preview)(void *owner, int index);
     void *owner;
+    GDestroyNotify release;
 };
 
 enum { COLUMN_NAME, COLUMN_DETAIL };
@@ -84,6 +85,8 @@ static void handle(void *data, const Event *event)
 static void free_picker(void *data)
 {
     Picker *picker = data;
+    if (picker->release)
+        picker->release(picker->owner);
     g_free(picker->title);
     g_ptr_array_unref(picker->names);
     g_ptr_array_unref(picker->details);
@@ -121,6 +124,11 @@ void picker_add(Picker *picker, const char *name, const char *detail, bool curre
         picker->current = index;
         listing_select(&picker->listing, index);
     }
+}
+
+void picker_own(Picker *picker, GDestroyNotify release)
+{
+    picker->release = release;
 }
 
 void picker_preview(Picker *picker, void (*show)(void *owner, int index))

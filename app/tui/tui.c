@@ -2,12 +2,25 @@
 #include "app/tui/appearance.h"
 #include "app/tui/frame.h"
 #include "app/tui/screen/terminal.h"
+#include "app/tui/workbench.h"
 
 enum { FRAME_MS = 16, MESSAGE_MS = 5000 };
 
 const TuiOptions *tui_options(const Tui *tui)
 {
     return tui->options;
+}
+
+Workbench *tui_workbench(const Tui *tui)
+{
+    return tui->bench;
+}
+
+void tui_fail(Tui *tui, const GError *error)
+{
+    if (!tui->failure)
+        tui->failure = g_error_copy(error);
+    g_main_loop_quit(tui->loop);
 }
 
 Page *frame_page(const Tui *tui)
@@ -49,7 +62,7 @@ void tui_push(Tui *tui, const View *view, void *state)
     announce(tui);
 }
 
-void frame_pop(Tui *tui)
+void tui_pop(Tui *tui)
 {
     tui->tabs->pdata[tui->tab] = close_page(frame_page(tui));
     announce(tui);
@@ -186,6 +199,8 @@ static void close_all(Tui *tui)
 {
     for (guint i = 0; i < tui->lanes->len; i++)
         lane_cancel(tui->lanes->pdata[i]);
+    if (tui->bench)
+        workbench_stop(tui->bench);
     g_array_unref(tui->dialogs);
     for (guint i = 0; i < tui->lanes->len; i++)
         lane_free(tui->lanes->pdata[i]);
@@ -194,6 +209,7 @@ static void close_all(Tui *tui)
             page = close_page(page);
     dismiss_message(tui);
     g_clear_handle_id(&tui->redraw_timer, g_source_remove);
+    g_clear_pointer(&tui->bench, workbench_free);
     g_clear_pointer(&tui->appearance, appearance_free);
     g_ptr_array_unref(tui->tabs);
     g_ptr_array_unref(tui->lanes);
@@ -201,10 +217,22 @@ static void close_all(Tui *tui)
     g_main_loop_unref(tui->loop);
 }
 
+static bool run_in_terminal(Tui *tui, GError **error)
+{
+    tui_add_lane(tui);
+    tui->appearance = appearance_new(tui, terminal_colours(), error);
+    tui->bench = tui->appearance ? workbench_new(tui, error) : NULL;
+    if (!tui->bench)
+        return false;
+    open_views(tui);
+    g_main_loop_run(tui->loop);
+    if (tui->failure)
+        g_propagate_error(error, tui->failure);
+    return !tui->failure;
+}
+
 bool tui_run(const TuiOptions *options, int *signal, GError **error)
 {
-    if (!views[0])
-        return fail(error, "this build has no views; see kdeck --help for the commands");
     Tui tui = {.options = options,
                .loop = g_main_loop_new(NULL, FALSE),
                .canvas = canvas_new(),
@@ -216,13 +244,7 @@ bool tui_run(const TuiOptions *options, int *signal, GError **error)
         .event = on_event, .redraw = on_change, .end = on_end, .data = &tui};
     bool ok = terminal_open(listener, error);
     if (ok) {
-        tui_add_lane(&tui);
-        tui.appearance = appearance_new(&tui, terminal_colours(), error);
-        ok = tui.appearance != NULL;
-        if (ok) {
-            open_views(&tui);
-            g_main_loop_run(tui.loop);
-        }
+        ok = run_in_terminal(&tui, error);
         terminal_close();
     }
     close_all(&tui);

@@ -4,6 +4,8 @@
 #include "app/tui/job.h"
 #include "app/tui/view.h"
 
+typedef struct Workbench Workbench;
+
 typedef struct {
     char **paths; /* named on the command line, NULL-terminated */
     const char *device;
@@ -14,12 +16,17 @@ typedef struct {
 /* Runs until the user quits. `*signal` is the signal that ended it, or 0. */
 bool tui_run(const TuiOptions *options, int *signal, GError **error);
 const TuiOptions *tui_options(const Tui *tui);
+Workbench *tui_workbench(const Tui *tui);
+
+/* Ends the program with this error. */
+void tui_fail(Tui *tui, const GError *error);
 
 /* Brings a tab to the front, and returns its state. */
 void *tui_show(Tui *tui, const View *view);
 
 /* Lays a view over the current one, until Esc closes it. */
 void tui_push(Tui *tui, const View *view, void *state);
+void tui_pop(Tui *tui);
 void tui_focus(Tui *tui, Pane *pane);
 
 /* Keys and jobs redraw the screen by themselves; this is for timers. */

@@ -49,6 +49,7 @@ TEST(columns_grow_then_shrink_then_drop_out)
     assert_shares(23, 8, 6, 5);
     assert_shares(22, 14, 6, 0);
     assert_shares(15, 15, 0, 0);
+    assert_shares(5, 5, 0, 0);
 }
 
 TEST(scrolling_moves_as_little_as_it_must)

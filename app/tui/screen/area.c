@@ -83,6 +83,15 @@ static bool drop_most_optional(Span *spans, int count)
     return most != NULL;
 }
 
+static void narrow_widest(Span *spans, int count)
+{
+    Span *widest = spans;
+    for (Span *span = spans; span < spans + count; span++)
+        if (span->width > widest->width)
+            widest = span;
+    widest->width--;
+}
+
 /* One column at a time, in turn, so that the spans share evenly. Returns what is left. */
 static int deal(Span *spans, int count, int spare, bool beyond_wanted)
 {
@@ -103,6 +112,8 @@ void area_share(Span *spans, int count, int room, int gap)
         spans[i].width = MIN(spans[i].least, spans[i].wanted);
     while (room_taken(spans, count, gap) > room && drop_most_optional(spans, count))
         ;
+    while (room_taken(spans, count, gap) > room && room >= 0)
+        narrow_widest(spans, count);
     deal(spans, count, deal(spans, count, room - room_taken(spans, count, gap), false), true);
 }
 

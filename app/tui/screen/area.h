@@ -25,7 +25,7 @@ bool area_contains(Area area, int x, int y);
 
 typedef struct {
     int wanted;   /* the width that shows everything */
-    int least;    /* the width that it may shrink to */
+    int least;    /* the width that it keeps until no optional span is left */
     int optional; /* when room is short, the highest goes first; 0 always stays */
     bool grows;   /* takes a share of what is left over */
     int width;    /* the result: 0 if it was left out */

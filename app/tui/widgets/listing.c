@@ -98,6 +98,11 @@ void listing_set_rows(Listing *listing, int count)
     find_row(listing, row);
 }
 
+void listing_follow(Listing *listing, int row)
+{
+    find_row(listing, row);
+}
+
 void listing_select(Listing *listing, int row)
 {
     if (!find_row(listing, row) && listing->order && row >= 0 && row < listing->row_count) {
@@ -105,6 +110,11 @@ void listing_select(Listing *listing, int row)
         arrange(listing);
         find_row(listing, row);
     }
+}
+
+void listing_rewind(Listing *listing)
+{
+    listing->cursor = 0;
 }
 
 static void report_move(Listing *listing, int row_before)
@@ -148,7 +158,8 @@ static void step_sort(void *widget, int step)
     int column = step ? listing->sort_column : MAX(listing->sort_column, 0);
     do
         column = (column + step + listing->column_count + 2) % (listing->column_count + 1) - 1;
-    while (step && column >= 0 && !listing->headings[column].width);
+    while (step && column >= 0 &&
+           (!listing->headings[column].width || listing->columns[column].unsorted));
     sort_by(listing, column);
 }
 
@@ -156,7 +167,7 @@ static bool click(void *widget, int x, int y)
 {
     Listing *listing = widget;
     for (int column = 0; column < listing->column_count; column++)
-        if (area_contains(listing->headings[column], x, y))
+        if (area_contains(listing->headings[column], x, y) && !listing->columns[column].unsorted)
             sort_by(listing, column);
     int line = y - (listing->pane.area.y + 2);
     if (line < 0 || line >= listing->page || listing->top + line >= listing_shown_count(listing))
@@ -215,10 +226,11 @@ static void place_columns(Listing *listing, Area header)
         const ListingColumn *column = &listing->columns[i];
         int content = listing->widest[i] + (column->bar ? column->bar + 1 : 0);
         int wanted = MAX(content, canvas_measure(column->title) + (i == listing->sort_column));
-        spans[i] = (Span){.wanted = wanted,
-                          .least = column->least ? column->least : wanted,
-                          .optional = column->optional,
-                          .grows = column->grows};
+        spans[i] = (Span){
+            .wanted = wanted,
+            .least = column->least ? MAX(column->least, canvas_measure(column->title) + 1) : wanted,
+            .optional = column->optional,
+            .grows = column->grows};
     }
     area_share(spans, listing->column_count, header.width, COLUMN_GAP);
     for (int i = 0; i < listing->column_count; i++) {

@@ -8,10 +8,11 @@ enum { LISTING_MAX_COLUMNS = 20 };
 typedef struct {
     const char *title; /* NULL ends the list */
     bool numeric;      /* set right, and sorted by value */
-    int least;         /* the width that it may be cut to; 0 never cuts it */
+    int least;         /* the width that it may be cut to for optional columns; 0 for all of it */
     int optional;      /* when room is short, the highest goes first */
     bool grows;
-    int bar; /* the width of a bar after the text */
+    bool unsorted; /* the owner cannot sort by it */
+    int bar;       /* the width of a bar after the text */
 } ListingColumn;
 
 typedef struct {
@@ -53,11 +54,17 @@ void listing_set_rows(Listing *listing, int count);
 /* The owner's index of the row under the cursor, or -1. */
 int listing_row(const Listing *listing);
 
-/* Drops the filter if it hides the row. */
+/* Puts the cursor on the row; if the filter hides it, on the first. */
+void listing_follow(Listing *listing, int row);
+
+/* The same, but drops the filter if it hides the row. */
 void listing_select(Listing *listing, int row);
 int listing_shown_count(const Listing *listing);
 int listing_row_at(const Listing *listing, int place);
 void listing_draw(Listing *listing, Area area, const char *title);
+
+/* Puts the cursor on the first row shown. */
+void listing_rewind(Listing *listing);
 
 void listing_put(ListingCell *cell, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 

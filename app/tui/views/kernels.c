@@ -1,0 +1,463 @@
+#include "app/tui/views/kernels.h"
+
+#include "app/tui/dialog.h"
+#include "app/tui/errands.h"
+#include "app/tui/panels.h"
+#include "app/tui/views/inspect.h"
+#include "app/tui/views/selection.h"
+#include "app/tui/views/tune.h"
+#include "kernels/catalog.h"
+#include "kernels/shape.h"
+#include "tuner/measure.h"
+
+enum { WIDE_COLUMNS = 140, FAMILY_COLUMNS = 22 };
+
+extern const View kernels_view;
+
+typedef struct Run Run;
+
+typedef struct {
+    Tui *tui;
+    Workbench *bench;
+    Selection selection;
+    Run *run;    /* the latest, until it ends */
+    Result last; /* what the live panel shows */
+    bool has_result;
+    char *problem; /* why the latest run could not be made */
+    Config edited; /* whose parameter the picker of values is for */
+    int edited_param;
+} Kernels;
+
+struct Run {
+    Kernels *view;
+    Task *task;
+    Workload workload;
+    MeasureMode mode;
+    GArray *configs;
+    int watched; /* the config that the live panel follows */
+    Result *results;
+};
+
+static bool measure_run(Session *session, const Watcher *watcher, void *data, GError **error)
+{
+    Run *run = data;
+    int count = (int)run->configs->len;
+    if (!measure(session, &run->workload, (const Config *)run->configs->data, count, run->mode,
+                 watcher, run->results, error))
+        return false;
+    for (int i = 0; i < count; i++)
+        watcher->on_result(i, &run->results[i], watcher->data);
+    return true;
+}
+
+static void show_result(void *data, int index, const Result *result)
+{
+    const Run *run = data;
+    if (run->view->run == run && index == run->watched) {
+        run->view->last = *result;
+        run->view->has_result = true;
+    }
+}
+
+static void end_run(void *data, const GError *error)
+{
+    const Run *run = data;
+    Kernels *view = run->view;
+    if (view->run != run)
+        return;
+    view->run = NULL;
+    if (error && !g_error_matches(error, KDECK_ERROR, KDECK_ERROR_CANCELLED))
+        view->problem = g_strdup(error->message);
+}
+
+static void free_run(void *data)
+{
+    Run *run = data;
+    g_array_unref(run->configs);
+    g_free(run->results);
+    g_free(run);
+}
+
+/* Live for the selected config, or once for all that can run. */
+static void start_run(Kernels *view, const Workload *workload, MeasureMode mode)
+{
+    static const TaskKind measuring = {.activity = "running",
+                                       .endless = true,
+                                       .work = measure_run,
+                                       .on_result = show_result,
+                                       .finish = end_run,
+                                       .free = free_run};
+    Run *run = g_new(Run, 1);
+    *run = (Run){.view = view,
+                 .workload = *workload,
+                 .mode = mode,
+                 .configs = g_array_new(FALSE, FALSE, sizeof(Config))};
+    const Listing *listing = &view->selection.configs;
+    for (int place = 0; place < listing_shown_count(listing); place++) {
+        const ConfigRow *row =
+            selection_config_at(&view->selection, listing_row_at(listing, place));
+        if (place == listing->cursor)
+            run->watched = (int)run->configs->len;
+        if (place == listing->cursor || (mode == MEASURE_ONCE && !row->refusal[0]))
+            g_array_append_val(run->configs, row->config);
+    }
+    run->results = g_new0(Result, run->configs->len);
+    view->run = run;
+    view->has_result = false;
+    g_clear_pointer(&view->problem, g_free);
+    run->task = task_start(view->bench, &measuring, run);
+}
+
+static Workload chosen_workload(const Kernels *view)
+{
+    Workload workload = {0};
+    selection_workload(&view->selection, &workload);
+    return workload;
+}
+
+static bool is_ready(void *state)
+{
+    const Kernels *view = state;
+    return workbench_is_ready(view->bench);
+}
+
+static bool has_config(void *state)
+{
+    const Kernels *view = state;
+    return is_ready(state) && selection_config(&view->selection);
+}
+
+static void run_live(void *state)
+{
+    Workload workload = chosen_workload(state);
+    if (has_config(state))
+        start_run(state, &workload, MEASURE_LIVE);
+}
+
+static void run_all(void *state)
+{
+    Workload workload = chosen_workload(state);
+    start_run(state, &workload, MEASURE_ONCE);
+}
+
+void kernels_view_run(Tui *tui, const Workload *workload, const Config *config)
+{
+    Kernels *view = tui_show(tui, &kernels_view);
+    if (workload->hot_cache != view->bench->hot_cache)
+        workbench_use_cache(view->bench, workload->hot_cache);
+    selection_set_shape(&view->selection, workload->family, &workload->shape);
+    selection_set_config(&view->selection, config);
+    tui_focus(tui, &view->selection.configs.pane);
+    start_run(view, workload, MEASURE_LIVE);
+}
+
+static bool is_running(void *state)
+{
+    const Kernels *view = state;
+    return view->run != NULL;
+}
+
+static void stop(void *state)
+{
+    const Kernels *view = state;
+    task_cancel(view->run->task);
+}
+
+static bool has_param(void *state)
+{
+    const Kernels *view = state;
+    return has_config(state) && selection_param(&view->selection);
+}
+
+static bool is_on_param(void *state)
+{
+    const Kernels *view = state;
+    return has_param(state) && pane_has_focus(&view->selection.params.pane);
+}
+
+static void choose_value(void *state, int index)
+{
+    Kernels *view = state;
+    view->edited.value[view->edited_param] =
+        view->edited.variant->params[view->edited_param].values[index];
+    selection_set_config(&view->selection, &view->edited);
+    run_live(view);
+}
+
+/* Returns the place of the parameter's value among those that it may take. */
+static int begin_edit(Kernels *view)
+{
+    const Param *param = selection_param(&view->selection);
+    view->edited = selection_config(&view->selection)->config;
+    view->edited_param = listing_row(&view->selection.params);
+    int place = 0;
+    while (place < param->value_count - 1 &&
+           param->values[place] != view->edited.value[view->edited_param])
+        place++;
+    return place;
+}
+
+static void pick_value(void *state)
+{
+    Kernels *view = state;
+    const Param *param = selection_param(&view->selection);
+    int place = begin_edit(view);
+    Picker *picker = dialog_picker(view->tui, param->name, choose_value, view);
+    for (int i = 0; i < param->value_count; i++)
+        picker_add(picker, label_printf("%d", param->values[i]).text, "", i == place);
+}
+
+static void step_value(Kernels *view, int step)
+{
+    const Param *param = selection_param(&view->selection);
+    int place = begin_edit(view) + step;
+    if (place >= 0 && place < param->value_count)
+        choose_value(view, place);
+    else
+        tui_say(view->tui, STYLE_TEXT, "%s goes no %s", param->name, step > 0 ? "higher" : "lower");
+}
+
+static void raise_value(void *state)
+{
+    step_value(state, 1);
+}
+static void lower_value(void *state)
+{
+    step_value(state, -1);
+}
+
+static bool accept_config(void *state, const char *text, GError **error)
+{
+    Kernels *view = state;
+    Workload workload = chosen_workload(view);
+    Config config;
+    if (!workload.family)
+        return fail(error, "select a shape first");
+    if (!config_parse(workload.family, &workload.shape, &view->bench->device.target, text, &config,
+                      error))
+        return false;
+    selection_set_config(&view->selection, &config);
+    run_live(view);
+    return true;
+}
+
+static void type_config(void *state)
+{
+    Kernels *view = state;
+    dialog_prompt(
+        view->tui,
+        &(Prompt){
+            .title = "Config",
+            .hint =
+                "A variant and its parameters. Those left out get the values that suit the shape.",
+            .text = selection_config(&view->selection)->text,
+            .accept = accept_config,
+            .owner = view});
+}
+
+static bool accept_shape(void *state, const char *text, GError **error)
+{
+    Kernels *view = state;
+    Shape shape;
+    if (!shape_parse(view->selection.family, text, &shape, error))
+        return false;
+    selection_set_shape(&view->selection, view->selection.family, &shape);
+    return true;
+}
+
+static void type_shape(void *state)
+{
+    Kernels *view = state;
+    const Family *family = view->selection.family;
+    g_autoptr(GString) hint = g_string_new("Sizes with x between them, or NAME=VALUE with commas.");
+    for (const Field *field = family->fields; field->name; field++)
+        g_string_append_printf(hint, "\n  %-6s %s", field->name, field->help ? field->help : "");
+    dialog_prompt(
+        view->tui,
+        &(Prompt){.title = "New shape", .hint = hint->str, .accept = accept_shape, .owner = view});
+}
+
+static void tune_shape(void *state)
+{
+    const Kernels *view = state;
+    Workload workload = chosen_workload(view);
+    tune_view_start(view->tui, &workload, 1);
+}
+
+static void tune_shapes(void *state)
+{
+    const Kernels *view = state;
+    g_autoptr(GArray) workloads = selection_workloads(&view->selection);
+    tune_view_start(view->tui, (const Workload *)workloads->data, (int)workloads->len);
+}
+
+static void inspect_config(void *state)
+{
+    const Kernels *view = state;
+    Workload workload = chosen_workload(view);
+    inspect_view_open(view->tui, &workload, &selection_config(&view->selection)->config);
+}
+
+static bool has_result(void *state)
+{
+    const Kernels *view = state;
+    return view->has_result;
+}
+
+static void describe(void *state)
+{
+    const Kernels *view = state;
+    panel_describe_run(dialog_pager(view->tui, "Run"), &view->last);
+}
+
+static void toggle_cache(void *state)
+{
+    Kernels *view = state;
+    workbench_use_cache(view->bench, !view->bench->hot_cache);
+    selection_update(&view->selection);
+    if (view->run)
+        run_live(view);
+}
+
+static void pick_model(void *state)
+{
+    const Kernels *view = state;
+    errand_pick_model(view->bench);
+}
+
+static void export_tables(void *state)
+{
+    const Kernels *view = state;
+    errand_export(view->bench);
+}
+
+static const Action actions[] = {
+    {"pick-value", "Enter", "pick value", "On a parameter: pick its value, and run",
+     .run = pick_value, .applies = is_on_param},
+    {"run", "Enter r", "run", "Verify the config, then time it live until stopped", .run = run_live,
+     .applies = has_config},
+    {"stop", "Esc", "stop", "Stop the run, and save it", .run = stop, .applies = is_running},
+    {"run-all", "a", "time all", "Time every listed config, interleaved, for the speed-ups",
+     .run = run_all, .applies = has_config},
+    {"tune", "t", "tune", "Tune this shape", .run = tune_shape, .applies = has_config},
+    {"inspect", "i", "inspect", "Compare the output with the reference, element by element",
+     .run = inspect_config, .applies = has_config},
+    {"new-shape", "n", "new shape", "Type a shape", .run = type_shape, .applies = is_ready},
+    {"model", "m", "model", "Take the shapes from another model or tensor-parallel degree",
+     .run = pick_model},
+    {"export", "e", "export", "Write the tuned tables as CSV", .run = export_tables},
+    {"tune-all", "T", "tune all", "Tune every listed shape", .run = tune_shapes,
+     .applies = has_config},
+    {"raise", "+ =", NULL, "Raise the selected parameter, and run", .run = raise_value,
+     .applies = has_param},
+    {"lower", "-", NULL, "Lower the selected parameter, and run", .run = lower_value,
+     .applies = has_param},
+    {"config", "c", "config", "Type a config, and run it", .run = type_config,
+     .applies = has_config},
+    {"details", "v", "details", "Show all about the last run, compiler errors included",
+     .run = describe, .applies = has_result},
+    {"cache", "H", "hot/cold", "Switch between a cold and a hot cache", .run = toggle_cache},
+    {0},
+};
+
+static void draw_introduction(const Kernels *view, Area inside)
+{
+    const ConfigRow *row = selection_config(&view->selection);
+    const Family *family = view->selection.family;
+    g_autofree char *text =
+        g_strdup_printf("%s\n%s\n\n%s", family->summary,
+                        row && row->config.variant->summary ? row->config.variant->summary : "",
+                        row ? "Enter runs it live; a times every variant." : "");
+    draw_centred(inside, STYLE_MUTED, text);
+}
+
+static void draw_live(const Kernels *view, Area box)
+{
+    if (view->has_result) {
+        g_autofree char *title =
+            g_strdup_printf("%s · %s", view->run ? "● Live" : "Last run", view->last.config);
+        panel_draw_run(box, title, &view->last);
+        box_note(box, STYLE_MUTED, view->last.family);
+        return;
+    }
+    Area inside = box_draw(box, STYLE_BORDER, "Live");
+    if (view->run)
+        draw_centred(inside, STYLE_TEXT,
+                     label_printf("%s…", task_stage(view->run->task).text).text);
+    else if (view->problem)
+        draw_paragraph(&inside, STYLE_BAD, "✗ %s", view->problem);
+    else
+        draw_introduction(view, inside);
+}
+
+static void draw_selection(Kernels *view, Area area)
+{
+    Selection *selection = &view->selection;
+    Area families, shapes, params;
+    if (area.width >= WIDE_COLUMNS) {
+        families = area_cut_left(&area, FAMILY_COLUMNS);
+        shapes = area_cut_left(&area, area.width * 35 / 100);
+        params = area_cut_bottom(&area, CLAMP(selection->params.row_count + 3, 7, area.height / 2));
+    } else {
+        shapes = area_cut_top(&area, area.height / 2);
+        families = area_cut_left(&shapes, FAMILY_COLUMNS);
+        params = area_cut_right(&area, MAX(area.width / 5, 20));
+    }
+    const Rank *rank = &view->bench->rank;
+    g_autofree char *title = g_strdup_printf("Shapes · %s tp%d", rank->model.name, rank->tp);
+    listing_draw(&selection->families, families, "Families");
+    listing_draw(&selection->shapes, shapes, title);
+    listing_draw(&selection->configs, area, "Variants");
+    listing_draw(&selection->params, params, "Parameters");
+    if (view->bench->hot_cache)
+        box_note(area, STYLE_WARNING, "hot cache");
+    const ConfigRow *baseline = selection_baseline(selection);
+    if (baseline)
+        box_note(area, STYLE_MUTED,
+                 label_printf("speed-up over %s", baseline->config.variant->name).text);
+    box_footnote(params, STYLE_KEY, has_param(view) ? "+ - change" : "");
+}
+
+static void draw(void *state, Area area)
+{
+    Kernels *view = state;
+    const Workbench *bench = view->bench;
+    selection_update(&view->selection);
+    Area lower =
+        area_cut_bottom(&area, MAX(8, area.height * (area.width >= WIDE_COLUMNS ? 50 : 38) / 100));
+    draw_selection(view, area);
+    panel_draw_sensors(panel_cut_sensors(&lower), &bench->device, bench->readings,
+                       bench->reading_count);
+    draw_live(view, lower);
+}
+
+static void *open_view(Tui *tui)
+{
+    Kernels *view = g_new0(Kernels, 1);
+    view->tui = tui;
+    view->bench = tui_workbench(tui);
+    selection_init(&view->selection, view->bench);
+    return view;
+}
+
+static void close_view(void *state)
+{
+    Kernels *view = state;
+    selection_clear(&view->selection);
+    g_free(view->problem);
+    g_free(view);
+}
+
+const View kernels_view = {
+    .name = "Kernels",
+    .key = '1',
+    .about =
+        "Choose a family, a shape and a variant, then run it. Every run is first checked against a "
+        "CPU "
+        "reference. The floor is the least time that the device's memory or matrix units allow.\n"
+        "★ won its tuning; + was edited here; ~ is a simulated time; ! was timed on a shared GPU.",
+    .actions = actions,
+    .open = open_view,
+    .close = close_view,
+    .draw = draw,
+};

@@ -1,0 +1,7 @@
+/* Kernels: choose a family, a shape and a config, and run it live. */
+#pragma once
+
+#include "app/tui/workbench.h"
+
+/* Brings the view to the front with this kernel selected, and runs it on the workload's seed. */
+void kernels_view_run(Tui *tui, const Workload *workload, const Config *config);

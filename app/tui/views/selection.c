@@ -1,0 +1,425 @@
+#include "app/tui/views/selection.h"
+
+#include "kernels/catalog.h"
+#include "kernels/shape.h"
+#include "tuner/history.h"
+
+typedef struct {
+    Shape shape;
+    const char *layer;
+    bool tuned;
+    Config winner;
+    Score score; /* the winner's */
+} ShapeRow;
+
+typedef struct {
+    const Family *family;
+    Shape shape;
+} TypedShape;
+
+typedef struct {
+    const Family *family;
+    Config config;
+} EditedConfig;
+
+static ShapeRow *shape_at(const Selection *selection, int row)
+{
+    return row < 0 ? NULL : &g_array_index(selection->shape_rows, ShapeRow, row);
+}
+
+const ConfigRow *selection_config_at(const Selection *selection, int row)
+{
+    return row < 0 ? NULL : &g_array_index(selection->config_rows, ConfigRow, row);
+}
+
+const ConfigRow *selection_config(const Selection *selection)
+{
+    return selection_config_at(selection, listing_row(&selection->configs));
+}
+
+const Param *selection_param(const Selection *selection)
+{
+    int row = listing_row(&selection->params);
+    return row < 0 ? NULL : &selection_config(selection)->config.variant->params[row];
+}
+
+bool selection_workload(const Selection *selection, Workload *workload)
+{
+    const ShapeRow *row = shape_at(selection, listing_row(&selection->shapes));
+    if (row)
+        *workload = workbench_workload(selection->bench, selection->family, &row->shape);
+    return row != NULL;
+}
+
+GArray *selection_workloads(const Selection *selection)
+{
+    GArray *workloads = g_array_new(FALSE, FALSE, sizeof(Workload));
+    for (int place = 0; place < listing_shown_count(&selection->shapes); place++) {
+        const ShapeRow *row = shape_at(selection, listing_row_at(&selection->shapes, place));
+        Workload workload = workbench_workload(selection->bench, selection->family, &row->shape);
+        g_array_append_val(workloads, workload);
+    }
+    return workloads;
+}
+
+static const Score *score_of_row(const Selection *selection, const ConfigRow *row)
+{
+    Workload workload;
+    return row && selection_workload(selection, &workload)
+               ? workbench_score(selection->bench, &workload, row->text)
+               : NULL;
+}
+
+const ConfigRow *selection_baseline(const Selection *selection)
+{
+    const ConfigRow *slowest = NULL;
+    double slowest_us = 0;
+    for (guint i = 0; i < selection->config_rows->len; i++) {
+        const ConfigRow *row = selection_config_at(selection, (int)i);
+        const Score *score = score_of_row(selection, row);
+        if (row->origin == ORIGIN_DEFAULT && score && score->time_us > slowest_us) {
+            slowest = row;
+            slowest_us = score->time_us;
+        }
+    }
+    return slowest;
+}
+
+static void fill_family(G_GNUC_UNUSED void *owner, int row, G_GNUC_UNUSED int column,
+                        ListingCell *cell)
+{
+    listing_put(cell, STYLE_TEXT, "%s", catalog_families()[row]->name);
+}
+
+static void fill_shape(void *owner, int index, int column, ListingCell *cell)
+{
+    const Selection *selection = owner;
+    const ShapeRow *row = shape_at(selection, index);
+    int fields = family_field_count(selection->family);
+    if (column < fields) {
+        g_autofree char *text = shape_field_text(selection->family, &row->shape, column);
+        listing_put_number(cell, (double)row->shape.value[column], "%s", text);
+    } else if (column == fields)
+        listing_put(cell, STYLE_MUTED, "%s", row->layer);
+    else if (row->tuned)
+        score_put_time(cell, &row->score);
+    else
+        listing_put_number(cell, NAN, "%s", "");
+}
+
+static void fill_config(void *owner, int index, int column, ListingCell *cell)
+{
+    static const char *const marks[] = {
+        [ORIGIN_DEFAULT] = "", [ORIGIN_TUNED] = "★ ", [ORIGIN_EDITED] = "+ "};
+    const Selection *selection = owner;
+    const ConfigRow *row = selection_config_at(selection, index);
+    if (column == 0) {
+        listing_put(cell, row->refusal[0] ? STYLE_MUTED : STYLE_TEXT, "%s%s", marks[row->origin],
+                    row->text);
+    } else if (row->refusal[0]) {
+        listing_put(cell, STYLE_MUTED, "– %s", row->refusal);
+        cell->spans = true;
+    } else {
+        const Score *baseline = score_of_row(selection, selection_baseline(selection));
+        score_fill(cell, score_of_row(selection, row), column - 1,
+                   baseline ? baseline->time_us : NAN);
+    }
+}
+
+static void fill_param(void *owner, int row, int column, ListingCell *cell)
+{
+    const Config *config = &selection_config(owner)->config;
+    const Param *param = &config->variant->params[row];
+    if (column == 1)
+        listing_put_number(cell, config->value[row], "%d", config->value[row]);
+    else if (column == 0)
+        listing_put(cell, STYLE_TEXT, "%s", param->name);
+    else
+        listing_put(cell, STYLE_MUTED, "%s", param->help ? param->help : "");
+}
+
+static void list_params(Selection *selection)
+{
+    const ConfigRow *row = selection_config(selection);
+    selection->params.empty = row ? "This variant has none." : "";
+    listing_set_rows(&selection->params, row ? variant_param_count(row->config.variant) : 0);
+}
+
+static int find_config(const Selection *selection, const char *text)
+{
+    for (int row = 0; row < (int)selection->config_rows->len; row++)
+        if (g_str_equal(selection_config_at(selection, row)->text, text))
+            return row;
+    return -1;
+}
+
+static void add_config(Selection *selection, const Shape *shape, Config config, Origin origin)
+{
+    const Target *target = &selection->bench->device.target;
+    ConfigRow row = {.config = config, .origin = origin};
+    g_autofree char *text = config_text(&config);
+    g_strlcpy(row.text, text, sizeof row.text);
+    g_autoptr(GError) error = NULL;
+    Config stand_in;
+    if (!config_applies(selection->family, &config, shape, target, &error)) {
+        bool has_stand_in = config_preferred(selection->family, shape, target, &stand_in, NULL);
+        g_snprintf(row.refusal, sizeof row.refusal, "%s%s%s", error->message,
+                   has_stand_in ? "; see " : "", has_stand_in ? stand_in.variant->name : "");
+    }
+    if (find_config(selection, row.text) < 0)
+        g_array_append_val(selection->config_rows, row);
+}
+
+static void add_configs(Selection *selection, const ShapeRow *shape)
+{
+    const Family *family = selection->family;
+    if (shape->tuned)
+        add_config(selection, &shape->shape, shape->winner, ORIGIN_TUNED);
+    for (const Variant *const *variant = catalog_variants(family); *variant; variant++)
+        add_config(
+            selection, &shape->shape,
+            config_default(family, *variant, &shape->shape, &selection->bench->device.target),
+            ORIGIN_DEFAULT);
+    for (guint i = 0; i < selection->edited_configs->len; i++) {
+        const EditedConfig *edited = &g_array_index(selection->edited_configs, EditedConfig, i);
+        if (edited->family == family)
+            add_config(selection, &shape->shape, edited->config, ORIGIN_EDITED);
+    }
+}
+
+/* The row of the same config, else of the same variant, else the first that runs. */
+static int find_successor(const Selection *selection, const ConfigRow *chosen)
+{
+    int count = (int)selection->config_rows->len;
+    int found = find_config(selection, chosen->text);
+    for (int row = 0; found < 0 && row < count; row++)
+        if (selection_config_at(selection, row)->config.variant == chosen->config.variant)
+            found = row;
+    for (int row = 0; found < 0 && row < count; row++)
+        if (!selection_config_at(selection, row)->refusal[0])
+            found = row;
+    return found;
+}
+
+static void list_configs(void *owner)
+{
+    Selection *selection = owner;
+    ConfigRow chosen = {.origin = ORIGIN_DEFAULT};
+    if (selection->config_chosen && selection_config(selection))
+        chosen = *selection_config(selection);
+    const ShapeRow *shape = shape_at(selection, listing_row(&selection->shapes));
+    g_array_set_size(selection->config_rows, 0);
+    if (shape)
+        add_configs(selection, shape);
+    listing_set_rows(&selection->configs, (int)selection->config_rows->len);
+    listing_follow(&selection->configs, find_successor(selection, &chosen));
+    list_params(selection);
+}
+
+static void on_config_moved(void *owner)
+{
+    Selection *selection = owner;
+    selection->config_chosen = true;
+    list_params(selection);
+}
+
+typedef struct {
+    Selection *selection;
+    int number;
+    Device device;
+    Workload workload;
+    GArray *rows;
+} WinnerQuery;
+
+static bool find_winners(G_GNUC_UNUSED Job *job, void *data, G_GNUC_UNUSED GError **error)
+{
+    WinnerQuery *query = data;
+    g_autofree Result *result = g_new(Result, 1);
+    for (guint i = 0; i < query->rows->len; i++) {
+        ShapeRow *row = &g_array_index(query->rows, ShapeRow, i);
+        query->workload.shape = row->shape;
+        row->tuned = history_winner(query->selection->bench->disk_db, &query->device,
+                                    &query->workload, &row->winner, result);
+        if (row->tuned)
+            row->score = score_of(result);
+    }
+    return true;
+}
+
+static void take_winners(void *data, G_GNUC_UNUSED const GError *error)
+{
+    WinnerQuery *query = data;
+    Selection *selection = query->selection;
+    if (query->number != selection->winner_query)
+        return;
+    g_array_unref(selection->shape_rows);
+    selection->shape_rows = g_array_ref(query->rows);
+    listing_set_rows(&selection->shapes, (int)query->rows->len);
+    list_configs(selection);
+}
+
+static void free_query(void *data)
+{
+    WinnerQuery *query = data;
+    g_array_unref(query->rows);
+    g_free(query);
+}
+
+static void query_winners(Selection *selection)
+{
+    static const JobKind finding = {
+        .work = find_winners, .finish = take_winners, .free = free_query};
+    Workbench *bench = selection->bench;
+    Shape any = shape_defaults(selection->family);
+    WinnerQuery query = {.selection = selection,
+                         .number = ++selection->winner_query,
+                         .device = bench->device,
+                         .workload = workbench_workload(bench, selection->family, &any),
+                         .rows = g_array_copy(selection->shape_rows)};
+    job_start(tui_disk_lane(bench->tui), &finding, g_memdup2(&query, sizeof query));
+}
+
+static int find_shape(const Selection *selection, const Shape *shape)
+{
+    for (int row = 0; row < (int)selection->shape_rows->len; row++)
+        if (shape_equal(&shape_at(selection, row)->shape, shape))
+            return row;
+    return -1;
+}
+
+static void add_shape(Selection *selection, const Shape *shape, const char *layer)
+{
+    ShapeRow row = {.shape = *shape, .layer = layer};
+    if (find_shape(selection, shape) < 0)
+        g_array_append_val(selection->shape_rows, row);
+}
+
+static void add_shapes(Selection *selection)
+{
+    g_autoptr(GArray) shapes = workbench_shapes(selection->bench, selection->family);
+    for (guint i = 0; i < shapes->len; i++) {
+        const LayerShape *shape = &g_array_index(shapes, LayerShape, i);
+        add_shape(selection, &shape->shape, shape->layer);
+    }
+    for (guint i = 0; i < selection->typed_shapes->len; i++) {
+        const TypedShape *typed = &g_array_index(selection->typed_shapes, TypedShape, i);
+        if (typed->family == selection->family)
+            add_shape(selection, &typed->shape, "typed");
+    }
+}
+
+static void name_shape_columns(Selection *selection)
+{
+    const Family *family = selection->family;
+    ListingColumn *column = selection->shape_columns;
+    for (int i = 0; i < family_field_count(family); i++)
+        *column++ = (ListingColumn){.title = family->fields[i].name,
+                                    .numeric = !family->fields[i].choices,
+                                    .optional = i < family_size_count(family) ? 0 : 2};
+    *column++ = (ListingColumn){.title = "layer", .least = 6, .grows = true};
+    *column++ = (ListingColumn){.title = "tuned µs", .numeric = true, .optional = 1};
+    *column = (ListingColumn){0};
+    listing_set_columns(&selection->shapes, selection->shape_columns);
+}
+
+static void list_shapes(void *owner)
+{
+    Selection *selection = owner;
+    int row = listing_row(&selection->families);
+    if (row >= 0 && selection->family != catalog_families()[row]) {
+        selection->family = catalog_families()[row];
+        listing_set_columns(&selection->configs, selection->configs.columns);
+    }
+    name_shape_columns(selection);
+    g_array_set_size(selection->shape_rows, 0);
+    if (selection->bench->has_device) {
+        add_shapes(selection);
+        query_winners(selection);
+    }
+    listing_set_rows(&selection->shapes, (int)selection->shape_rows->len);
+    list_configs(selection);
+}
+
+void selection_update(Selection *selection)
+{
+    const Workbench *bench = selection->bench;
+    if (selection->setup_revision != bench->setup_revision)
+        list_shapes(selection);
+    else if (selection->history_revision != bench->history_revision && bench->has_device)
+        query_winners(selection);
+    selection->setup_revision = bench->setup_revision;
+    selection->history_revision = bench->history_revision;
+    selection->shapes.empty =
+        bench->has_device
+            ? "This model has no such layer. Press n to type a shape, or m for another model."
+        : workbench_activity(bench) ? "Opening the device…"
+                                    : "Press D to choose a device.";
+}
+
+void selection_set_shape(Selection *selection, const Family *family, const Shape *shape)
+{
+    selection_update(selection);
+    if (family != selection->family || find_shape(selection, shape) < 0) {
+        TypedShape typed = {family, *shape};
+        g_array_append_val(selection->typed_shapes, typed);
+        for (int row = 0; catalog_families()[row]; row++)
+            if (catalog_families()[row] == family)
+                listing_select(&selection->families, row);
+        list_shapes(selection);
+    }
+    listing_select(&selection->shapes, find_shape(selection, shape));
+    list_configs(selection);
+}
+
+void selection_set_config(Selection *selection, const Config *config)
+{
+    g_autofree char *text = config_text(config);
+    if (find_config(selection, text) < 0) {
+        EditedConfig edited = {selection->family, *config};
+        g_array_append_val(selection->edited_configs, edited);
+        list_configs(selection);
+    }
+    listing_select(&selection->configs, find_config(selection, text));
+    on_config_moved(selection);
+}
+
+void selection_init(Selection *selection, Workbench *bench)
+{
+    static const ListingColumn family_columns[] = {{.title = "family", .least = 8}, {0}};
+    static const ListingColumn config_columns[] = {
+        {.title = "config", .least = 38, .grows = true}, SCORE_COLUMNS, {0}};
+    static const ListingColumn param_columns[] = {{.title = "name", .least = 6},
+                                                  {.title = "value", .numeric = true},
+                                                  {.title = "meaning", .least = 16, .optional = 1},
+                                                  {0}};
+    *selection = (Selection){.bench = bench,
+                             .shape_rows = g_array_new(FALSE, FALSE, sizeof(ShapeRow)),
+                             .config_rows = g_array_new(FALSE, FALSE, sizeof(ConfigRow)),
+                             .typed_shapes = g_array_new(FALSE, FALSE, sizeof(TypedShape)),
+                             .edited_configs = g_array_new(FALSE, FALSE, sizeof(EditedConfig))};
+    listing_init(&selection->families, family_columns, fill_family, selection);
+    listing_init(&selection->shapes, selection->shape_columns, fill_shape, selection);
+    listing_init(&selection->configs, config_columns, fill_config, selection);
+    listing_init(&selection->params, param_columns, fill_param, selection);
+    selection->families.moved = list_shapes;
+    selection->shapes.moved = list_configs;
+    selection->configs.moved = on_config_moved;
+    selection->configs.empty = "Select a shape first.";
+    int count = 0;
+    while (catalog_families()[count])
+        count++;
+    listing_set_rows(&selection->families, count);
+    list_shapes(selection);
+}
+
+void selection_clear(Selection *selection)
+{
+    listing_clear(&selection->families);
+    listing_clear(&selection->shapes);
+    listing_clear(&selection->configs);
+    listing_clear(&selection->params);
+    g_array_unref(selection->shape_rows);
+    g_array_unref(selection->config_rows);
+    g_array_unref(selection->typed_shapes);
+    g_array_unref(selection->edited_configs);
+}
