@@ -162,6 +162,9 @@ const TableKind kdeck_kind = {
 int names_find(Names names, const char *name)
 {
     for (int i = 0; names && names[i]; i++)
+        if (strcmp(names[i], name) == 0)
+            return i;
+    for (int i = 0; names && names[i]; i++)
         if (g_ascii_strcasecmp(names[i], name) == 0)
             return i;
     return -1;

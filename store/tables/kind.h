@@ -7,7 +7,7 @@
 typedef const char *const *Names;
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* In any letter case; -1 if absent. */
+/* In the same letter case, or else in any; -1 if absent. */
 int names_find(Names names, const char *name);
 int names_count(Names names);
 

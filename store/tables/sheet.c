@@ -247,6 +247,9 @@ GStrv sheet_columns(const Sheet *sheet)
 int sheet_column(const Sheet *sheet, const char *name)
 {
     for (int column = 0; column < sheet->header.cell_count; column++)
+        if (strcmp(sheet->header.cells[column], name) == 0)
+            return column;
+    for (int column = 0; column < sheet->header.cell_count; column++)
         if (g_ascii_strcasecmp(sheet->header.cells[column], name) == 0)
             return column;
     return -1;

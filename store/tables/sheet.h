@@ -47,7 +47,7 @@ GBytes *sheet_read_bytes(const char *path, GError **error);
 /* The names in the header. */
 GStrv sheet_columns(const Sheet *sheet);
 
-/* The first column of that name in any letter case, or -1. */
+/* The first column of that name, or else of that name in another letter case, or -1. */
 int sheet_column(const Sheet *sheet, const char *name);
 
 /* Empty for column -1, and beyond the end of a short row. */

@@ -2,11 +2,11 @@
 
 #include "store/tables/defects.h"
 #include "store/tables/markers.h"
+#include "store/tables/parallel.h"
 #include "store/tables/trust.h"
 
 #include <string.h>
 
-#define MAX_THREADS 8
 #define HEADER_WORDS NAMES("gfx", "cu_num", "M", "N", "K", "token", "us", "kernelName")
 
 static bool is_named(const char *table_name, const char *name)
@@ -164,23 +164,16 @@ static void finish_table(gpointer table, gpointer ceilings)
     trust_assess(table, ceilings);
 }
 
-static void read_tables(TunedTree *tree, const Ceilings *ceilings)
+static void read_tables(TunedTree *tree, Ceilings *ceilings)
 {
-    int threads = (int)MIN(g_get_num_processors(), MAX_THREADS);
-    GThreadPool *pool = g_thread_pool_new(read_file, NULL, threads, FALSE, NULL);
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     EACH (const TunedTable, table, tree->tables) {
         g_ptr_array_sort(table->files, base_first);
         g_ptr_array_extend(files, table->files, NULL, NULL);
     }
     g_ptr_array_sort(files, largest_first);
-    EACH (TunedFile, file, files)
-        g_thread_pool_push(pool, file, NULL);
-    g_thread_pool_free(pool, FALSE, TRUE);
-    pool = g_thread_pool_new(finish_table, (gpointer)ceilings, threads, FALSE, NULL);
-    EACH (TunedTable, table, tree->tables)
-        g_thread_pool_push(pool, table, NULL);
-    g_thread_pool_free(pool, FALSE, TRUE);
+    parallel_each(files, read_file, NULL);
+    parallel_each(tree->tables, finish_table, ceilings);
 }
 
 TunedTree *tree_new(Snapshot *snapshot, const char *only, GError **error)
