@@ -10,8 +10,10 @@
     X(check) \
     X(resolve) \
     X(undo) \
+    X(compare) \
     X(lookup) \
     X(coverage) \
+    X(export) \
     X(merge_driver)
 // clang-format on
 
