@@ -7,26 +7,11 @@
 
 #ifdef KDECK_CUDA
 #define ARCH_OPTION "--gpu-architecture="
+#define OPTIONS "-std=c++17"
 #else
 #define ARCH_OPTION "--offload-arch="
+#define OPTIONS "-std=c++17", "-O3"
 #endif
-
-static int add_options(const Unit *unit, const char **options)
-{
-    int count = 0;
-    options[count++] = "-std=c++17";
-#ifndef KDECK_CUDA
-    options[count++] = "-O3";
-#endif
-    /* Most of a small compile goes on reading hiprtc's header. */
-#if HIP_VERSION_MAJOR >= 6
-    if (unit->built_in)
-        options[count++] = "--hiprtc-no-builtin-header";
-#else
-    (void)unit;
-#endif
-    return count;
-}
 
 static void report_log(hiprtcProgram program, hiprtcResult status, GError **error)
 {
@@ -50,7 +35,7 @@ static GBytes *take_code(hiprtcProgram program, GError **error)
     return g_bytes_new_take(g_steal_pointer(&code), size);
 }
 
-GBytes *compile_unit(const Unit *unit, GError **error)
+static GBytes *compile(const Unit *unit, bool without_header, GError **error)
 {
     hiprtcProgram program = NULL;
     hiprtcResult status = hiprtcCreateProgram(&program, unit->text, "kernel.hip", 0, NULL, NULL);
@@ -58,8 +43,10 @@ GBytes *compile_unit(const Unit *unit, GError **error)
         return fail_null(error, "the compiler refused the source: %s",
                          hiprtcGetErrorString(status));
     g_autofree char *arch = g_strconcat(ARCH_OPTION, unit->arch, NULL);
-    const char *options[8] = {arch};
-    status = hiprtcCompileProgram(program, 1 + add_options(unit, options + 1), options);
+    /* Without -nogpuinc, newer releases would read the host's C++ headers instead of hiprtc's. */
+    const char *options[] = {arch, OPTIONS, "--hiprtc-no-builtin-header", "-nogpuinc"};
+    int count = (int)G_N_ELEMENTS(options) - (without_header ? 0 : 2);
+    status = hiprtcCompileProgram(program, count, options);
     GBytes *code = NULL;
     if (status == HIPRTC_SUCCESS)
         code = take_code(program, error);
@@ -67,6 +54,22 @@ GBytes *compile_unit(const Unit *unit, GError **error)
         report_log(program, status, error);
     hiprtcDestroyProgram(&program);
     return code;
+}
+
+GBytes *compile_unit(const Unit *unit, GError **error)
+{
+#ifndef KDECK_CUDA
+    /* Most of a small compile goes on reading hiprtc's header, which kdeck's kernels do not need.
+     * Releases before 6.3 refuse to leave it out, and AMD may drop the option again. */
+    static bool refused;
+    if (unit->built_in && !refused) {
+        GBytes *code = compile(unit, true, NULL);
+        if (!code)
+            refused = (code = compile(unit, false, error)) != NULL;
+        return code;
+    }
+#endif
+    return compile(unit, false, error);
 }
 
 /* hiprtcVersion gives 9.0 in every release; the library's file name tells them apart. */

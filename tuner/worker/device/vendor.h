@@ -10,6 +10,10 @@
 #include <hip/hip_runtime_api.h>
 #include <hip/hip_version.h>
 #include <hip/hiprtc.h>
+#ifdef hipEventDisableSystemFence
+/* A plain event writes back the caches, and that would be timed with the kernel. */
+#define hipEventCreate(event) hipEventCreateWithFlags(event, hipEventDisableSystemFence)
+#endif
 #endif
 
 /* Turns a status into an error that says what was being done. */

@@ -1,6 +1,7 @@
 #include "tuner/worker/device/compile.h"
 #include "tuner/worker/device/vendor.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 bool vendor_describe(int index, GpuFacts *facts, GError **error)
@@ -37,8 +38,18 @@ char *vendor_diagnose(void)
                     "HIP_VISIBLE_DEVICES or ROCR_VISIBLE_DEVICES hides it");
 }
 
-bool vendor_allow_shared(G_GNUC_UNUSED hipFunction_t function, G_GNUC_UNUSED unsigned bytes,
-                         G_GNUC_UNUSED GError **error)
+/* A kernel may have all of the LDS without asking. But a launch checks only the dynamic part, and
+ * a sum that is too large would fault the queue. */
+bool vendor_allow_shared(hipFunction_t function, unsigned bytes, GError **error)
 {
-    return true; /* a kernel may have all of the LDS without asking */
+    int device = 0, limit = 0, declared = 0;
+    hipError_t status = hipGetDevice(&device);
+    if (status == hipSuccess)
+        status = hipDeviceGetAttribute(&limit, hipDeviceAttributeMaxSharedMemoryPerBlock, device);
+    if (status == hipSuccess)
+        status = hipFuncGetAttribute(&declared, HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
+    int64_t total = (int64_t)declared + bytes;
+    return hip_ok(status, "asking for the kernel's shared memory", error) &&
+           (total <= limit ||
+            fail(error, "%" PRId64 " bytes of shared memory; the device has %d", total, limit));
 }
