@@ -68,7 +68,7 @@ static void draw_latency(Area area, const Result *result)
         return;
     }
     PlotSeries series = {.style = STYLE_GRAPH_1, .y = trace.values, .count = trace.count};
-    bool floor_is_near = result_floor_share(result) > 0.3;
+    bool floor_is_near = result_floor_share(result) > 0.6;
     chart_plot(area, &(Plot){.series = &series,
                              .series_count = 1,
                              .least_span = 0.1,
@@ -137,7 +137,7 @@ static const Gauge gauges[] = {
     {"busy", "%", READING(busy_percent), 0, 100, 1, STYLE_GRAPH_4},
     {"memory", " GiB", READING(memory_used_bytes), READING(memory_total_bytes), 0, 1 << 30,
      STYLE_GRAPH_1},
-    {"HBM", " MHz", READING(memory_clock_mhz), 0, NAN, 1, STYLE_GRAPH_3},
+    {"mem clk", " MHz", READING(memory_clock_mhz), 0, NAN, 1, STYLE_GRAPH_3},
 };
 
 static double read_field(const Moment *moment, size_t offset)
@@ -163,8 +163,8 @@ static Label gauge_text(const Gauge *gauge, const Moment *moment)
 static void draw_gauge(Area area, const Gauge *gauge, const Moment *moments, int count)
 {
     const Moment *latest = &moments[count - 1];
-    Area line = area_row(area_cut_left(&area, 20), area.height - 1);
-    draw_text(&line, STYLE_MUTED, "%-7s", gauge->name);
+    Area line = area_row(area_cut_left(&area, 21), area.height - 1);
+    draw_text(&line, STYLE_MUTED, "%-8s", gauge->name);
     draw_text(&line, isnan(read_field(latest, gauge->offset)) ? STYLE_MUTED : STYLE_STRONG, "%s",
               gauge_text(gauge, latest).text);
     Trace trace = {0};

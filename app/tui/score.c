@@ -55,10 +55,12 @@ void score_put_floor(ListingCell *cell, const Score *score)
     cell->bar = score->floor_share;
 }
 
-void score_put_speedup(ListingCell *cell, double baseline_us, double time_us)
+void score_put_speedup(ListingCell *cell, const Score *baseline, const Score *score)
 {
     static const double clear_gain = 1.02;
-    listing_put_number(cell, baseline_us / time_us, "%.2fx", baseline_us / time_us);
+    double speedup = baseline ? baseline->time_us / score->time_us : NAN;
+    listing_put_number(cell, speedup, "%s%.2fx",
+                       baseline && baseline->race == score->race ? "" : "≈", speedup);
     if (cell->value > clear_gain)
         cell->style = STYLE_GOOD;
 }
@@ -69,7 +71,7 @@ static void put_figure(ListingCell *cell, double value, bool whole)
                        (whole ? label_measure("%.0f", value) : label_number(value)).text);
 }
 
-void score_fill(ListingCell *cell, const Score *score, int column, double baseline_us)
+void score_fill(ListingCell *cell, const Score *score, int column, const Score *baseline)
 {
     enum { TIME, FLOOR, SPEEDUP, BANDWIDTH, TFLOPS, REGISTERS, SPILL, CHECK };
     if (!score) {
@@ -83,7 +85,7 @@ void score_fill(ListingCell *cell, const Score *score, int column, double baseli
     else if (column == FLOOR)
         score_put_floor(cell, score);
     else if (column == SPEEDUP)
-        score_put_speedup(cell, baseline_us, score->time_us);
+        score_put_speedup(cell, baseline, score);
     else if (column == BANDWIDTH || column == TFLOPS)
         put_figure(cell, column == TFLOPS ? score->tflops : score->gbps, false);
     else if (column == REGISTERS || column == SPILL)

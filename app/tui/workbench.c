@@ -42,8 +42,10 @@ static void deliver_result(void *data, void *news)
     const Result *result = &item->result;
     if (result->moment_count)
         add_reading(task->bench, result_telemetry(result));
-    if (result->purpose != PURPOSE_CANDIDATE) {
+    if (result->purpose != PURPOSE_CANDIDATE &&
+        (result->status != STATUS_OK || result->sample_count)) {
         Score score = score_of(result);
+        score.race = task->bench->history_revision;
         g_hash_table_insert(
             task->bench->scores,
             score_key(result->family, result->shape, result->hot_cache, result->config),

@@ -11,7 +11,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
-enum { ESCAPE_DELAY_MS = 25 };
+enum { ESCAPE_DELAY_MS = 25, MAX_MOUSE_REPORTS = 8 };
 
 static const int handled_signals[] = {SIGHUP, SIGINT, SIGTERM, SIGWINCH, SIGTSTP, SIGCONT};
 static const int fatal_signals[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGABRT, SIGTRAP,
@@ -114,17 +114,23 @@ static gboolean on_signal(int fd, G_GNUC_UNUSED GIOCondition condition, G_GNUC_U
     return G_SOURCE_CONTINUE;
 }
 
-static bool read_mouse(Event *event)
+/* Curses announces reports that came together with one key, and hands them out newest first. */
+static void read_mouse(void)
 {
-    MEVENT mouse;
-    if (getmouse(&mouse) != OK)
-        return false;
-    event->x = mouse.x;
-    event->y = mouse.y;
-    event->kind = mouse.bstate & BUTTON4_PRESSED   ? EVENT_WHEEL_UP
-                  : mouse.bstate & BUTTON5_PRESSED ? EVENT_WHEEL_DOWN
-                                                   : EVENT_CLICK;
-    return mouse.bstate & (BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED);
+    MEVENT reports[MAX_MOUSE_REPORTS];
+    int count = 0;
+    while (count < MAX_MOUSE_REPORTS && getmouse(&reports[count]) == OK)
+        count++;
+    while (count--) {
+        mmask_t buttons = reports[count].bstate;
+        Event event = {.kind = buttons & BUTTON4_PRESSED   ? EVENT_WHEEL_UP
+                               : buttons & BUTTON5_PRESSED ? EVENT_WHEEL_DOWN
+                                                           : EVENT_CLICK,
+                       .x = reports[count].x,
+                       .y = reports[count].y};
+        if (buttons & (BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED))
+            terminal.listener.event(terminal.listener.data, &event);
+    }
 }
 
 static bool name_key(Event *event, wint_t code, bool is_function_key)
@@ -162,8 +168,9 @@ static gboolean on_input(G_GNUC_UNUSED int fd, GIOCondition condition, G_GNUC_UN
     for (int kind; (kind = get_wch(&code)) != ERR;) {
         Event event = {0};
         bool is_function_key = kind == KEY_CODE_YES;
-        if (is_function_key && code == KEY_MOUSE ? read_mouse(&event)
-                                                 : name_key(&event, code, is_function_key))
+        if (is_function_key && code == KEY_MOUSE)
+            read_mouse();
+        else if (name_key(&event, code, is_function_key))
             terminal.listener.event(terminal.listener.data, &event);
     }
     return G_SOURCE_CONTINUE;

@@ -103,6 +103,8 @@ static Look overlay(Look under, Look over)
 
 Look theme_look(const Theme *theme, Style style, Style highlight)
 {
+    if (style == STYLE_MUTED && highlight == STYLE_CURSOR)
+        style = STYLE_TEXT; /* it would be too faint to read */
     Look look = overlay(theme->looks[STYLE_TEXT], theme->looks[style]);
     bool has_own_ground = style != STYLE_TEXT && theme->looks[style].background != COLOUR_UNSET;
     return highlight == STYLE_TEXT || has_own_ground ? look

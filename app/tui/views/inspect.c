@@ -64,12 +64,11 @@ static void fill(void *owner, int row, int column, ListingCell *cell)
         listing_put(cell, grade_style(element->grade), "%s", grade_name(element->grade));
         return;
     }
-    cell->value = values[column];
-    listing_put(cell, STYLE_TEXT, "%.*g",
-                column <= COLUMN ? 15
-                : column == ULPS ? 3
-                                 : 5,
-                values[column]);
+    listing_put_number(cell, values[column], "%.*g",
+                       column <= COLUMN ? 15
+                       : column == ULPS ? 3
+                                        : 5,
+                       values[column]);
 }
 
 static void go_to_worst(void *state)

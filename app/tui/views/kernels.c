@@ -455,7 +455,8 @@ const View kernels_view = {
         "Choose a family, a shape and a variant, then run it. Every run is first checked against a "
         "CPU "
         "reference. The floor is the least time that the device's memory or matrix units allow.\n"
-        "★ won its tuning; + was edited here; ~ is a simulated time; ! was timed on a shared GPU.",
+        "★ won its tuning; + was edited here; ~ is a simulated time; ! was timed on a shared GPU; "
+        "≈ compares times from separate runs, which a avoids.",
     .actions = actions,
     .open = open_view,
     .close = close_view,

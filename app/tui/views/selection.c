@@ -121,8 +121,7 @@ static void fill_config(void *owner, int index, int column, ListingCell *cell)
         cell->spans = true;
     } else {
         const Score *baseline = score_of_row(selection, selection_baseline(selection));
-        score_fill(cell, score_of_row(selection, row), column - 1,
-                   baseline ? baseline->time_us : NAN);
+        score_fill(cell, score_of_row(selection, row), column - 1, baseline);
     }
 }
 

@@ -72,6 +72,12 @@ static double default_time(const Entry *entry)
     return has_winner(entry) ? entry->outcome.default_us : NAN;
 }
 
+/* The default is timed beside the winner, and not beside the other configs. */
+static Score default_score(const Entry *entry)
+{
+    return (Score){.time_us = default_time(entry), .race = PURPOSE_WINNER};
+}
+
 static int count_pending(void *state)
 {
     const Tune *view = state;
@@ -121,6 +127,7 @@ static void rank(Entry *entry, const Result *result)
         entry == selected_entry(view) && view->board.cursor ? selected_score(view) : NULL;
     g_autofree char *held_config = held ? g_strdup(held->config) : NULL;
     Score score = score_of(result);
+    score.race = (int)result->purpose;
     int row = find_score(entry, score.config);
     if (row >= 0)
         g_array_remove_index(entry->ranking, row);
@@ -378,6 +385,7 @@ static void fill_queue(void *owner, int row, int column, ListingCell *cell)
 {
     const Entry *entry = entry_at(owner, row);
     const Score *best = score_at(entry, 0);
+    Score untuned = default_score(entry);
     if (column == FAMILY)
         listing_put(cell, STYLE_TEXT, "%s", entry->workload.family->name);
     else if (column == SHAPE)
@@ -392,7 +400,7 @@ static void fill_queue(void *owner, int row, int column, ListingCell *cell)
     else if (column == FLOOR)
         score_put_floor(cell, best);
     else if (column == GAIN)
-        score_put_speedup(cell, default_time(entry), best->time_us);
+        score_put_speedup(cell, &untuned, best);
     else
         listing_put(cell, STYLE_TEXT, "%s", best->config);
 }
@@ -416,9 +424,10 @@ static void fill_board(void *owner, int row, int column, ListingCell *cell)
     else {
         /* Only the winner is timed beside the floor, which is the same for all. */
         Score rated = *score;
+        Score untuned = default_score(entry);
         rated.floor_share =
             has_winner(entry) ? entry->outcome.winner.floor_us / score->time_us : NAN;
-        score_fill(cell, &rated, column - 2, default_time(entry));
+        score_fill(cell, &rated, column - 2, &untuned);
     }
 }
 
