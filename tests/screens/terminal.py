@@ -33,8 +33,18 @@ class Terminal:
         return done.stdout
 
     def close(self):
-        self.tmux("kill-server")
-        shutil.rmtree(self.sockets)
+        """Quits in good order first, since only then are leaks reported."""
+
+        def has_quit():
+            if self.state("alternate_on") == "1":
+                self.press("C-c")
+            return self.state("pane_current_command") != "kdeck"
+
+        try:
+            self.until(has_quit, "kdeck to quit")
+        finally:
+            self.tmux("kill-server")
+            shutil.rmtree(self.sockets)
 
     def launch(self, *args):
         command = shlex.join(map(str, [self.kdeck.program, *args]))

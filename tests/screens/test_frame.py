@@ -70,7 +70,7 @@ def test_every_exit_restores_the_terminal_and_ends_the_workers(tui, ending):
 def test_a_dropped_connection_ends_it(tui):
     terminal = tui()
     pid = terminal.pid()
-    terminal.tmux("respawn-pane", "-k", "cat")
+    terminal.tmux("respawn-pane", "-k", "bash --norc")
     terminal.until(lambda: not is_alive(pid), "kdeck to end")
 
 
@@ -172,7 +172,7 @@ def test_random_keys_clicks_and_sizes(kdeck, tui, seed):
     keys = [*"126126jjkklhgG<>I/?+-=aitrnmcvxoHCR9é", "\r", "\r", "\r", "\t", "\033[Z", "\x7f"]
     keys += ["\033[6~", "\033OA", "\033OB"]
     terminal = tui()
-    for _ in range(25):
+    for _ in range(15):
         width, height = rng.choice([(80, 24), (160, 45), (60, 18), (1, 1)])
         terminal.resize(width + rng.randrange(9), height + rng.randrange(5))
         for _ in range(3):

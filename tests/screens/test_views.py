@@ -117,11 +117,16 @@ def test_escape_cuts_a_hang_short(tui):
     terminal.wait("● Live · vec")
 
 
-def test_tuning_gives_the_reason_for_each_rejection(tui):
+def test_tuning_is_cancelled_resumes_and_gives_the_reason_for_each_rejection(tui):
     terminal = tui("--kernel", FAULTY, env=SHORT_HANG_LIMIT)
-    terminal.press("t", "q")
+    terminal.press("2")
+    terminal.wait("Press T to tune every shape of glm5 tp8")
+    terminal.press("T", "q")
     terminal.wait("still tuning")
-    terminal.press("n")
+    terminal.press("n", "Escape")
+    terminal.wait_gone("queued|● tuning")
+    terminal.wait("stopped")
+    terminal.press("Home", "r")
     terminal.wait("1 of 1 tuned")
     terminal.wait("5 wrong, 1 fault, 1 timeout, 1 compile_error")
     terminal.press("Tab", "End")
@@ -129,17 +134,6 @@ def test_tuning_gives_the_reason_for_each_rejection(tui):
         terminal.wait(f"FAULT={reason}")
     terminal.press("v")
     terminal.wait(r"faulty.hip\W\d+")
-
-
-def test_tuning_is_cancelled_and_resumed(tui):
-    terminal = tui()
-    terminal.press("2")
-    terminal.wait("Press T to tune every shape of glm5 tp8")
-    terminal.press("T", "Escape")
-    terminal.wait_gone("queued|● tuning")
-    terminal.wait("stopped")
-    terminal.press("End", "r")
-    terminal.wait("1 of 1 tuned")
 
 
 @pytest.mark.parametrize(
