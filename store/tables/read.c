@@ -4,7 +4,6 @@
 #include "store/tables/row.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char *const error_columns[] = {"errRatio", "err_ratio", "err1", "err2"};
@@ -35,7 +34,8 @@ static bool is_plain_integer(const char *text)
 
 static bool is_flag_word(const char *text)
 {
-    return g_ascii_strcasecmp(text, *text == 't' || *text == 'T' ? "true" : "false") == 0;
+    return *text && strchr("tTfF", *text) &&
+           (g_ascii_strcasecmp(text, "true") == 0 || g_ascii_strcasecmp(text, "false") == 0);
 }
 
 void tuned_append_value(GString *out, const Sheet *sheet, const char *text)
@@ -66,8 +66,7 @@ static bool read_dim(FileReader *reader, const SheetRow *cells, int field, int64
 {
     const TunedTable *table = reader->file->table;
     const char *text = sheet_cell(cells, reader->key[field].column);
-    double number = is_plain_integer(text) ? (double)strtoll(text, NULL, 10)
-                                           : sheet_number(reader->file->sheet, text);
+    double number = sheet_number(reader->file->sheet, text);
     /* To a spreadsheet that separates by semicolons, 1.000 is a thousand. */
     bool may_be_grouped = reader->file->sheet->separator != ',' &&
                           (g_str_has_suffix(text, ".000") || g_str_has_suffix(text, ",000"));
@@ -166,6 +165,8 @@ static double flop_per_size(const TunedRow *row)
 
 static TunedSeries *find_series(FileReader *reader, const TunedRow *row)
 {
+    if (row > reader->file->rows && g_str_equal(row[-1].series->key, reader->scratch->str))
+        return (TunedSeries *)row[-1].series;
     TunedSeries *series = g_hash_table_lookup(reader->series, reader->scratch->str);
     if (series)
         return series;

@@ -8,6 +8,7 @@
 
 #define BOM "\xEF\xBB\xBF"
 #define SEPARATORS ",;\t"
+#define EXACT_DIGITS 15
 #define HEADER_SEARCH_ROWS 20
 #define HEADER_SEARCH_BYTES (16 << 10)
 
@@ -264,10 +265,33 @@ const char *sheet_row_text(const Sheet *sheet, const SheetRow *row, int *size)
     return text;
 }
 
+/* Nearly every cell is like 12.3456. Both operands are exact, so this rounds as strtod does. */
+static bool parse_short_decimal(const char *text, double *value)
+{
+    int64_t digits = 0, scale = 0;
+    int count = 0;
+    for (; *text && count < EXACT_DIGITS; text++) {
+        if (*text == '.' && !scale) {
+            scale = 1;
+        } else if (*text >= '0' && *text <= '9') {
+            digits = 10 * digits + (*text - '0');
+            scale *= 10;
+            count++;
+        } else {
+            break;
+        }
+    }
+    *value = (double)digits / (double)MAX(scale, 1);
+    return count && !*text;
+}
+
 static double parse_number(const char *text)
 {
+    double value = NAN;
+    if (parse_short_decimal(text, &value))
+        return value;
     char *end = NULL;
-    double value = g_ascii_strtod(text, &end);
+    value = g_ascii_strtod(text, &end);
     return end == text || *end || text[1] == 'x' || text[1] == 'X' ? NAN : value;
 }
 

@@ -63,6 +63,18 @@ TEST(a_decimal_comma_counts_only_where_commas_do_not_separate)
     assert_true(isnan(sheet_number(&(Sheet){.separator = ','}, "")));
 }
 
+TEST(numbers_are_those_of_strtod)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 10000; round++) {
+        char text[64];
+        g_snprintf(text, sizeof text, "%.*f", round % 18, g_rand_double_range(random, 0, round));
+        assert_true(sheet_number(&(Sheet){.separator = ','}, text) == g_ascii_strtod(text, NULL));
+    }
+    assert_true(isnan(sheet_number(&(Sheet){.separator = ','}, "1.2.3")));
+    assert_true(isnan(sheet_number(&(Sheet){.separator = ','}, ".")));
+}
+
 TEST(text_never_becomes_a_formula)
 {
     g_autoptr(GString) out = g_string_new(NULL);
@@ -90,6 +102,7 @@ int main(void)
         cmocka_unit_test(every_way_of_saving_gives_the_same_cells),
         cmocka_unit_test(what_cannot_be_read_is_named),
         cmocka_unit_test(a_decimal_comma_counts_only_where_commas_do_not_separate),
+        cmocka_unit_test(numbers_are_those_of_strtod),
         cmocka_unit_test(text_never_becomes_a_formula),
         cmocka_unit_test(ceilings_go_by_gpu_and_width),
     };
