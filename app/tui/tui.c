@@ -190,6 +190,8 @@ static void open_views(Tui *tui)
         Page *page = new_page(*view, NULL, NULL);
         g_ptr_array_add(tui->tabs, page);
         page->state = (*view)->open(tui);
+        if ((*view)->opens_paths && tui->options->paths[0])
+            tui->tab = tui->tabs->len - 1;
     }
     announce(tui);
     tui_redraw(tui);

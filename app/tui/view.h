@@ -19,7 +19,8 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    char key; /* the digit of its tab; 0 for a view that is pushed over another */
+    char key;         /* the digit of its tab; 0 for a view that is pushed over another */
+    bool opens_paths; /* it is the first to show when files are named on the command line */
     const char *about;
     const Action *actions;      /* they go before the frame's actions on the same key */
     void *(*open)(Tui *tui);    /* makes the state of a tab, at the start */
