@@ -36,7 +36,7 @@ include(cmake/Sdk.cmake)
 # The build tree has the layout of an installed one, so one rule finds the helpers and data in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/kdeck)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/kdeck)
-kdeck_ship(configs themes)
+kdeck_ship(configs peers tuner/worker/python themes)
 
 kdeck_library(base SOURCES base/*.c EMBED store/db/schema/*.sql kernels/*.hip kernels/*.h
               LINK PkgConfig::GLIB PkgConfig::JANSSON m)

@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "kernels/user/hip_file.h"
+#include "kernels/user/python_file.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -53,6 +54,8 @@ static bool parse_options(const Command *command, char **argv, Invocation *invoc
          "hip:N, cuda:N, cpu or cpu:wave32 (default: an idle GPU)", "ID"},
         {"kernel", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &invocation->kernel_files,
          "Add a .hip file of your own as a variant", "FILE"},
+        {"python", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &invocation->python_files,
+         "Add the variants of a Python file of your own", "FILE"},
         G_OPTION_ENTRY_NULL};
     const GOptionEntry db[] = {{"db", 0, 0, G_OPTION_ARG_FILENAME, &invocation->db_path,
                                 "The database (default: $KDECK_DB, else the data folder)", "FILE"},
@@ -80,6 +83,9 @@ static bool load_own_code(const Invocation *invocation, GError **error)
     for (char **path = invocation->kernel_files; path && *path; path++)
         if (!hip_file_load(*path, NULL, error))
             return false;
+    for (char **path = invocation->python_files; path && *path; path++)
+        if (!python_file_load(*path, NULL, error))
+            return false;
     return true;
 }
 
@@ -93,10 +99,11 @@ static ExitStatus dispatch(char **argv, GError **error)
     Invocation invocation = {0};
     ExitStatus status = EXIT_TROUBLE;
     if (parse_options(command, named ? argv + 1 : argv, &invocation, error) &&
-        load_own_code(&invocation, error))
+        (!command->uses_device || python_load_peers(error)) && load_own_code(&invocation, error))
         status = command->run(&invocation, error);
     g_strfreev(invocation.args);
     g_strfreev(invocation.kernel_files);
+    g_strfreev(invocation.python_files);
     g_free(invocation.device);
     g_free(invocation.db_path);
     if (fflush(stdout) != 0 && errno != EPIPE && status != EXIT_TROUBLE)

@@ -13,6 +13,7 @@ typedef enum {
     KDECK_ERROR_CANCELLED,
     KDECK_ERROR_CRASHED, /* a child process died */
     KDECK_ERROR_TIMEOUT, /* a child process stopped answering */
+    KDECK_ERROR_COMPILE, /* code that a worker's host compiles did not compile */
 } KdeckError;
 
 /* Sets a KDECK_ERROR_FAILED and yields false, for `return fail(error, ...)`. */

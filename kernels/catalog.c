@@ -80,7 +80,7 @@ const Variant *catalog_variant(const Family *family, const char *name, GError **
 const Variant *catalog_stand_in(const Family *family, const Target *target)
 {
     const Variant *const *variant = catalog_variants(family);
-    while (*variant && variant_unavailable(*variant, target))
+    while (*variant && ((*variant)->peer || variant_unavailable(*variant, target)))
         variant++;
     return *variant;
 }

@@ -91,6 +91,8 @@ bool config_preferred(const Family *family, const Shape *shape, const Target *ta
 {
     g_autoptr(GError) reason = NULL;
     for (const Variant *const *variant = catalog_variants(family); *variant; variant++) {
+        if ((*variant)->peer)
+            continue;
         g_clear_error(&reason);
         *config = config_default(family, *variant, shape, target);
         if (config_applies(family, config, shape, target, &reason))

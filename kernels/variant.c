@@ -19,5 +19,5 @@ const char *variant_unavailable(const Variant *variant, const Target *target)
         return "needs AMD's MFMA instructions (gfx90a, gfx942 or gfx950)";
     if (missing & FEATURE_MFMA_8BIT)
         return "needs AMD's 8-bit MFMA instructions (gfx942 or gfx950)";
-    return NULL;
+    return variant->lacks ? variant->lacks(variant, target) : NULL;
 }

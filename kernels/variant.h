@@ -36,8 +36,12 @@ struct Variant {
     const Param *params; /* ended by one with no name */
     unsigned needs;      /* of Feature */
     bool users_own;      /* from a file that the user named */
+    bool peer;           /* another's code to measure against: never a default or a winner */
+    bool in_python;
     const void *data;
 
+    /* Optional: what else than `needs` keeps it from running, or NULL. It does not block. */
+    const char *(*lacks)(const Variant *variant, const Target *target);
     /* Optional: sets parameters that suit the shape. They start at their first values. */
     void (*choose)(const Request *request, Config *config);
     /* Adds the steps to the plan, or fails with the reason that the config does not apply. */

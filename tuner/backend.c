@@ -1,6 +1,7 @@
 #include "tuner/backend.h"
 
 #include "base/paths.h"
+#include "kernels/user/python_packages.h"
 #include "store/tables/ceilings.h"
 
 #define LIST_LIMIT_S 120
@@ -12,14 +13,28 @@ const Backend backends[] = {
     {0},
 };
 
+static char *worker_library(const Backend *backend)
+{
+    g_autofree char *name = g_strdup_printf("libkdeck-%s.so", backend->name);
+    return paths_helper(name);
+}
+
 Child *backend_start_worker(const Backend *backend, GError **error)
 {
     if (*backend->why_not_built)
         return fail_null(error, "%s", backend->why_not_built);
-    g_autofree char *name = g_strdup_printf("libkdeck-%s.so", backend->name);
-    g_autofree char *library = paths_helper(name);
+    g_autofree char *library = worker_library(backend);
     g_autofree char *host = paths_helper("kdeck-host");
     return child_start("the worker", (const char *[]){host, library, NULL}, error);
+}
+
+Child *backend_start_python_worker(const Backend *backend, const Device *device, GError **error)
+{
+    g_autofree char *library = worker_library(backend);
+    g_autofree char *host = paths_data_file("python/kdeck_host.py");
+    return child_start("the worker",
+                       (const char *[]){python_interpreter(), host, library, device->id, NULL},
+                       error);
 }
 
 bool backend_devices(const Backend *backend, Child *worker, GArray *devices, GStrvBuilder *notes,

@@ -14,6 +14,9 @@ extern const Backend backends[];
 
 Child *backend_start_worker(const Backend *backend, GError **error);
 
+/* The same worker inside a Python process, which can run Python variants on that device. */
+Child *backend_start_python_worker(const Backend *backend, const Device *device, GError **error);
+
 /* Appends the worker's devices, and to `notes`, which may be NULL, what they lack. */
 bool backend_devices(const Backend *backend, Child *worker, GArray *devices, GStrvBuilder *notes,
                      const Cancel *cancel, GError **error);

@@ -12,6 +12,9 @@
 /* A child that answers this soon after a cancellation is kept, which saves starting another. */
 #define CANCEL_GRACE_US 250000
 #define LAST_WORDS_BYTES 1200
+#define LOG_TAIL_BYTES 16384
+/* A child that finds itself hung says where, and exits with this. */
+#define HUNG_STATUS 124
 
 struct Child {
     char *role;
@@ -88,6 +91,20 @@ void child_send(Child *child, json_t *request)
     json_decref(request);
 }
 
+static char *last_words(const Child *child)
+{
+    char tail[LOG_TAIL_BYTES + 1] = "";
+    off_t size = lseek(child->log, 0, SEEK_END);
+    if (pread(child->log, tail, LOG_TAIL_BYTES, MAX(size - LOG_TAIL_BYTES, 0)) <= 0)
+        return g_strdup("");
+    /* Python ends the trace of a crash with a list that would crowd it out. */
+    char *list = g_strrstr(tail, "\nExtension modules:");
+    if (list)
+        *list = '\0';
+    size_t length = strlen(tail);
+    return g_strstrip(g_strdup(tail + length - MIN(length, LAST_WORDS_BYTES)));
+}
+
 static void report_death(Child *child, GError **error)
 {
     /* Its pipe can close a moment before it has an exit status. */
@@ -98,10 +115,11 @@ static void report_death(Child *child, GError **error)
             g_usleep(POLL_MS * 1000UL);
     int status = reap(child);
 
-    char words[LAST_WORDS_BYTES + 1] = "";
-    off_t size = lseek(child->log, 0, SEEK_END);
-    if (pread(child->log, words, LAST_WORDS_BYTES, MAX(size - LAST_WORDS_BYTES, 0)) > 0)
-        g_strstrip(words);
+    g_autofree char *words = last_words(child);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == HUNG_STATUS) {
+        g_set_error(error, KDECK_ERROR, KDECK_ERROR_TIMEOUT, "%s hung: %s", child->role, words);
+        return;
+    }
     g_autofree char *how = WIFSIGNALED(status)
                                ? g_strdup_printf("crashed (%s)", g_strsignal(WTERMSIG(status)))
                                : g_strdup_printf("exited with status %d", WEXITSTATUS(status));
@@ -148,8 +166,11 @@ json_t *child_receive(Child *child, double limit_s, const Cancel *cancel, GError
         return fail_null(error, "%s answered with something other than JSON: %.200s", child->role,
                          line->str);
     }
-    if (json_object_get(reply, "error"))
-        return fail_null(error, "%s", json_get_text(reply, "error"));
+    if (json_object_get(reply, "error")) {
+        g_set_error_literal(error, KDECK_ERROR, (int)json_get_integer(reply, "code"),
+                            json_get_text(reply, "error"));
+        return NULL;
+    }
     return g_steal_pointer(&reply);
 }
 

@@ -17,7 +17,7 @@ bool child_is_alive(const Child *child);
 /* Takes the reference to the request. A failure to send shows when the reply is awaited. */
 void child_send(Child *child, json_t *request);
 
-/* Fails as CRASHED, TIMEOUT or CANCELLED, or as FAILED with the error that the child replied. */
+/* Fails as CRASHED, TIMEOUT or CANCELLED, or with the error that the child replied. */
 json_t *child_receive(Child *child, double limit_s, const Cancel *cancel, GError **error);
 
 json_t *child_call(Child *child, json_t *request, double limit_s, const Cancel *cancel,

@@ -60,6 +60,8 @@ static bool blame(Contender *contender, Status status, const GError *failure, GE
         status = STATUS_TIMEOUT;
     else if (g_error_matches(failure, KDECK_ERROR, KDECK_ERROR_CRASHED))
         status = STATUS_FAULT;
+    else if (g_error_matches(failure, KDECK_ERROR, KDECK_ERROR_COMPILE))
+        status = STATUS_COMPILE_ERROR;
     set_status(contender->result, status, failure->message);
     return true;
 }

@@ -1,5 +1,6 @@
 #include "tuner/rig.h"
 
+#include "kernels/user/python_packages.h"
 #include "store/tables/ceilings.h"
 #include "tuner/rotation.h"
 #include "tuner/service_plans.h"
@@ -89,7 +90,12 @@ Program *rig_program(Rig *rig, const Config *config, GError **error)
         buffers[i] = (Address){SPACE_BUFFERS, fixture->layout.placements[i].offset};
     Request request = {fixture->workload.family, &fixture->workload.shape, &rig_device(rig)->target,
                        buffers};
-    return compile_plan(rig, config_plan(&request, config, error), error);
+    if (config->variant->in_python)
+        python_await_survey();
+    Program *program = compile_plan(rig, config_plan(&request, config, error), error);
+    if (program && config->variant->in_python)
+        worker_link_use_python(rig->link);
+    return program;
 }
 
 double rig_compute_floor_us(const Rig *rig)
@@ -160,19 +166,6 @@ bool rig_load(Rig *rig, const Watcher *watcher, GError **error)
     return true;
 }
 
-json_t *rig_install(Rig *rig, const Program *const *programs, int count, const Cancel *cancel,
-                    GError **error)
-{
-    json_t *list = json_array();
-    for (int i = 0; i < count; i++)
-        json_array_append(list, programs[i]->json);
-    json_array_append(list, rig->check->json);
-    if (rig->evict)
-        json_array_append(list, rig->evict->json);
-    return worker_link_call(rig->link, json_pack("{ss so}", "op", "install", "programs", list),
-                            TRANSFER_LIMIT_S, cancel, error);
-}
-
 static double hang_limit_s(const Rig *rig, double launches)
 {
     const char *setting = g_getenv("KDECK_HANG_LIMIT");
@@ -182,6 +175,21 @@ static double hang_limit_s(const Rig *rig, double launches)
            launches * (work->flop + work->bytes_read + work->bytes_written) /
                (rig_device(rig)->target.simulated ? SLOWEST_CPU_WORK_PER_S
                                                   : SLOWEST_GPU_WORK_PER_S);
+}
+
+json_t *rig_install(Rig *rig, const Program *const *programs, int count, const Cancel *cancel,
+                    GError **error)
+{
+    json_t *list = json_array();
+    for (int i = 0; i < count; i++)
+        json_array_append(list, programs[i]->json);
+    json_array_append(list, rig->check->json);
+    if (rig->evict)
+        json_array_append(list, rig->evict->json);
+    return worker_link_call(rig->link,
+                            json_pack("{ss so sf}", "op", "install", "programs", list,
+                                      "hang_limit_s", hang_limit_s(rig, 1)),
+                            TRANSFER_LIMIT_S, cancel, error);
 }
 
 /* After an error from a running kernel, a GPU's context is of no more use. */

@@ -37,12 +37,20 @@ static Contender *find_candidate(const Search *search, const Config *config)
     return NULL;
 }
 
+static bool is_wanted(const Variant *variant, const TuneOptions *options)
+{
+    if (options->variant)
+        return g_str_equal(options->variant->name, variant->name);
+    return !variant->peer && !(options->built_in_only && variant->users_own);
+}
+
 /* A variant that the device rules out is listed once, not once for each of its configs. */
-static GArray *list_configs(const Workload *workload, const Variant *only, const Target *target)
+static GArray *list_configs(const Workload *workload, const TuneOptions *options,
+                            const Target *target)
 {
     GArray *configs = g_array_new(FALSE, FALSE, sizeof(Config));
     for (const Variant *const *variant = catalog_variants(workload->family); *variant; variant++) {
-        if (only && !g_str_equal(only->name, (*variant)->name))
+        if (!is_wanted(*variant, options))
             continue;
         Config config = config_default(workload->family, *variant, &workload->shape, target);
         if (variant_unavailable(*variant, target))
@@ -142,7 +150,8 @@ static bool confirm(const Search *search, Contender *best, const Contender *untu
 {
     g_autofree Result *untuned_result = g_new(Result, 1);
     g_autoptr(GArray) entries = contenders_new();
-    Contender entry = contender_enter(search->rig, &best->config, PURPOSE_WINNER, &tuning->winner);
+    Purpose purpose = best->config.variant->peer ? PURPOSE_RUN : PURPOSE_WINNER;
+    Contender entry = contender_enter(search->rig, &best->config, purpose, &tuning->winner);
     g_array_append_val(entries, entry);
     if (untuned && untuned != best && contender_is_ok(untuned)) {
         entry = contender_enter(search->rig, &untuned->config, PURPOSE_RUN, untuned_result);
@@ -207,7 +216,7 @@ bool tune(Session *session, const Workload *workload, const TuneOptions *options
     Rig *rig = session_rig(session, workload, watcher, error);
     if (!rig)
         return false;
-    g_autoptr(GArray) configs = list_configs(workload, options->variant, &rig_device(rig)->target);
+    g_autoptr(GArray) configs = list_configs(workload, options, &rig_device(rig)->target);
     g_autofree Result *results = g_new(Result, configs->len);
     g_autoptr(GArray) candidates = contenders_new();
     for (guint i = 0; i < configs->len; i++) {

@@ -4,8 +4,9 @@
 #include "tuner/session.h"
 
 typedef struct {
-    const Variant *variant; /* NULL for all of the family's */
-    bool afresh;            /* time again the configs that an earlier tuning saved */
+    const Variant *variant; /* NULL for all of the family's but its peers */
+    bool built_in_only;
+    bool afresh; /* time again the configs that an earlier tuning saved */
 } TuneOptions;
 
 typedef struct {

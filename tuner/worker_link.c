@@ -10,6 +10,7 @@ struct WorkerLink {
     int index; /* among the backend's devices */
     Child *child;
     bool opened;
+    bool in_python;
     int starts;
 };
 
@@ -96,17 +97,28 @@ void worker_link_discard(WorkerLink *link)
     link->opened = false;
 }
 
+void worker_link_use_python(WorkerLink *link)
+{
+    if (!link->in_python)
+        worker_link_discard(link);
+    link->in_python = true;
+}
+
 static bool revive(WorkerLink *link, GError **error)
 {
     if (!child_is_alive(link->child)) {
         worker_link_discard(link);
-        link->child = backend_start_worker(link->backend, error);
+        link->child = link->in_python
+                          ? backend_start_python_worker(link->backend, &link->device, error)
+                          : backend_start_worker(link->backend, error);
     }
     return link->child != NULL;
 }
 
 Telemetry worker_link_telemetry(WorkerLink *link)
 {
+    /* Python takes seconds to start, which only a variant is worth. */
+    link->in_python &= child_is_alive(link->child);
     if (!revive(link, NULL))
         return telemetry_missing();
     g_autoptr(json_t) reply =
@@ -123,6 +135,11 @@ int worker_link_ensure(WorkerLink *link, const Cancel *cancel, GError **error)
                        OPEN_LIMIT_S, cancel, error);
         link->opened = reply != NULL;
         link->starts++;
+        if (!reply && link->in_python && !cancel_requested(cancel)) {
+            g_prefix_error(error, "cannot run in Python: ");
+            worker_link_discard(link);
+            link->in_python = false;
+        }
     }
     return link->opened ? link->starts : 0;
 }

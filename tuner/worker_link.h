@@ -16,6 +16,9 @@ const char *worker_link_backend(const WorkerLink *link);
 /* Starts a worker if there is none. Each one has a number of its own; 0 on failure. */
 int worker_link_ensure(WorkerLink *link, const Cancel *cancel, GError **error);
 
+/* Has the next worker, and later ones, run inside Python. */
+void worker_link_use_python(WorkerLink *link);
+
 /* For a worker whose GPU context a fault has spoiled. */
 void worker_link_discard(WorkerLink *link);
 

@@ -3,6 +3,7 @@
 #include "kernels/catalog.h"
 #include "kernels/model.h"
 #include "kernels/shape.h"
+#include "kernels/user/python_packages.h"
 
 #define DEFAULT_TP 8
 
@@ -69,10 +70,11 @@ static json_t *variant_to_json(const Family *family, const Variant *variant, con
                                                 param->help, "values", values));
     }
     const char *reason = variant_unavailable(variant, target);
-    const Variant *stand_in = reason ? catalog_stand_in(family, target) : NULL;
-    return json_pack("{ss so sb so ss? so}", "name", variant->name, "summary",
-                     json_text(variant->summary), "available", !reason, "reason", json_text(reason),
-                     "stand_in", stand_in ? stand_in->name : NULL, "params", params);
+    const Variant *stand_in = reason && !variant->peer ? catalog_stand_in(family, target) : NULL;
+    return json_pack("{ss sb so sb so ss? so}", "name", variant->name, "peer", variant->peer,
+                     "summary", json_text(variant->summary), "available", !reason, "reason",
+                     json_text(reason), "stand_in", stand_in ? stand_in->name : NULL, "params",
+                     params);
 }
 
 static json_t *shapes_to_json(const Family *family, const Rank *rank, const Target *target)
@@ -130,10 +132,13 @@ static void print_family(const json_t *family, const Rank *rank, const Device *d
     size_t index = 0;
     json_t *item = NULL;
     json_array_foreach (json_object_get(family, "variants"), index, item) {
-        output_line("\n%s: %s", json_get_text(item, "name"), json_get_text(item, "summary"));
+        output_line("\n%s%s: %s", json_get_text(item, "name"),
+                    json_get_flag(item, "peer") ? " (peer)" : "", json_get_text(item, "summary"));
         if (json_get_flag(item, "available"))
             print_settings("  parameter\tvalues\tmeaning", json_object_get(item, "params"),
                            "values");
+        else if (json_get_flag(item, "peer"))
+            output_line("  unavailable: %s", json_get_text(item, "reason"));
         else
             output_line("  unavailable: %s; %s stands in", json_get_text(item, "reason"),
                         *json_get_text(item, "stand_in") ? json_get_text(item, "stand_in")
@@ -160,6 +165,7 @@ static bool list_family(const Invocation *invocation, GError **error)
     if (!session)
         return false;
     const Device *device = session_device(session);
+    python_await_survey();
     json_t *variants = json_array();
     for (const Variant *const *variant = catalog_variants(family); *variant; variant++)
         json_array_append_new(variants, variant_to_json(family, *variant, &device->target));

@@ -3,7 +3,8 @@
 #include "kernels/config.h"
 #include "kernels/shape.h"
 #include "kernels/target.h"
-#include "kernels/user/expression.h"
+#include "kernels/user/declaration.h"
+#include "kernels/user/python_step.h"
 
 #define MAX_WORKSPACE_BYTES (INT64_C(1) << 40)
 
@@ -19,7 +20,8 @@ typedef struct {
     Plan *plan;
     GHashTable *regions;
     GString *defines;
-    bool refused; /* the config does not apply, which is no mistake in the file */
+    json_t *values; /* the same, for Python */
+    bool refused;   /* the config does not apply, which is no mistake in the file */
 } Script;
 
 static void add_region(Script *script, const char *name, Address start, int64_t bytes)
@@ -32,6 +34,7 @@ static void add_define(Script *script, const char *name, int64_t value)
 {
     scanner_define(&script->scanner, name, value);
     g_string_append_printf(script->defines, "%s=%" G_GINT64_FORMAT " ", name, value);
+    json_object_set_new(script->values, name, json_integer(value));
 }
 
 static void bind_names(Script *script, const Config *config)
@@ -189,26 +192,52 @@ static bool run_launch(Script *script, GError **error)
     return !script->refused;
 }
 
-static bool run_statement(Script *script, const char *text, GError **error)
+static bool add_python_step(Script *script, bool prepares, GError **error)
 {
+    g_autofree char *function = scanner_name(&script->scanner);
+    if (!function)
+        return fail(error, "expected the name of a function");
+    return script->scanner.syntax_only ||
+           python_step(script->request, script->variant,
+                       &(PythonCall){function, prepares, script->values}, script->plan, error);
+}
+
+static bool run_call(Script *script, GError **error)
+{
+    return add_python_step(script, false, error);
+}
+
+static bool run_prepare(Script *script, GError **error)
+{
+    return add_python_step(script, true, error);
+}
+
+static bool run_statement(Script *script, const Statement *statement, GError **error)
+{
+    enum { HIP = 1, PYTHON = 2 };
     static const struct {
         const char *keyword;
         bool (*run)(Script *script, GError **error);
-    } kinds[] = {{"require", run_require},
-                 {"define", run_define},
-                 {"workspace", run_workspace},
-                 {"zero", run_zero},
-                 {"launch", run_launch}};
-    script->scanner.at = text;
-    g_autofree char *keyword = scanner_name(&script->scanner);
-    for (size_t i = 0; keyword && i < G_N_ELEMENTS(kinds); i++)
-        if (g_ascii_strcasecmp(kinds[i].keyword, keyword) == 0) {
+        unsigned languages;
+    } kinds[] = {{"require", run_require, HIP | PYTHON},
+                 {"define", run_define, HIP | PYTHON},
+                 {"zero", run_zero, HIP | PYTHON},
+                 {"workspace", run_workspace, HIP},
+                 {"launch", run_launch, HIP},
+                 {"call", run_call, PYTHON},
+                 {"prepare", run_prepare, PYTHON}};
+    unsigned language = script->variant->in_python ? PYTHON : HIP;
+    script->scanner.at = statement->rest;
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (kinds[i].languages & language && g_str_equal(kinds[i].keyword, statement->keyword)) {
             if (!kinds[i].run(script, error))
                 return false;
             scanner_accept(&script->scanner, ";");
             return scanner_expect_end(&script->scanner, error);
         }
-    return fail(error, "expected family, param, require, define, workspace, zero or launch");
+    return fail(error, "expected family, param, require, define, %s",
+                language == HIP ? "workspace, zero or launch"
+                                : "variant, summary, needs, device, zero, call or prepare");
 }
 
 static bool run_script(const Request *request, const Config *config, Plan *plan, bool syntax_only,
@@ -217,18 +246,20 @@ static bool run_script(const Request *request, const Config *config, Plan *plan,
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) regions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GString) defines = g_string_new(NULL);
+    g_autoptr(json_t) values = json_object();
     Script script = {{.names = names, .syntax_only = syntax_only},
                      request,
                      config->variant,
                      plan,
                      regions,
                      defines,
+                     values,
                      false};
     bind_names(&script, config);
-    const GArray *statements = config->variant->data;
+    const GArray *statements = ((const Declaration *)config->variant->data)->script;
     for (guint i = 0; i < statements->len; i++) {
         const Statement *statement = &g_array_index(statements, Statement, i);
-        if (run_statement(&script, statement->text, error))
+        if (run_statement(&script, statement, error))
             continue;
         if (!script.refused)
             g_prefix_error(error, "%s:%d: ", config->variant->source, statement->line);

@@ -1,15 +1,9 @@
-/* The statements of a user's declaration that make a plan: require, define, workspace, zero,
- * launch. */
+/* The statements of a declaration that make a plan, such as require, launch and call. */
 #pragma once
 
 #include "kernels/variant.h"
 
-typedef struct {
-    int line;
-    char *text;
-} Statement;
-
-/* A variant's `plan` for one whose `data` is a GArray of Statement. */
+/* A variant's `plan` for one whose `data` is a Declaration. */
 bool script_plan(const Request *request, const Config *config, Plan *plan, GError **error);
 
 /* Finds the mistakes that do not depend on the shape or the config. */

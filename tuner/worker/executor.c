@@ -8,6 +8,8 @@ struct Executable {
     json_t *plan;
     const Stage *stage;
     GPtrArray *kernels; /* for each step; NULL for one that is no launch */
+    GPtrArray *calls;   /* for each step; NULL for one that is no callback */
+    bool calls_host;
     uint8_t *work;
     uint8_t *counters;
     GpuGraph *graph;
@@ -64,9 +66,12 @@ static bool prepare(Executable *executable, GError **error)
         GpuKernel *kernel = NULL;
         if (json_object_get(step, "code") && !(kernel = load_kernel(step, error)))
             return false;
-        if (json_object_get(step, "callback") && !executable->stage->callback)
+        const json_t *call = json_object_get(step, "callback");
+        if (call && !executable->stage->callback)
             return fail(error, "this worker's host runs no callbacks");
         g_ptr_array_add(executable->kernels, kernel);
+        g_ptr_array_add(executable->calls, call ? json_dumps(call, JSON_COMPACT) : NULL);
+        executable->calls_host |= call != NULL;
     }
     return allocate_filled(&executable->work, json_get_integer(executable->plan, "work_bytes"),
                            POISON_BYTE, error) &&
@@ -74,12 +79,32 @@ static bool prepare(Executable *executable, GError **error)
                            json_get_integer(executable->plan, "counter_bytes"), 0, error);
 }
 
+static bool enqueue(Executable *executable, int copy, HostAction action, GError **error);
+
+static bool restore(const Stage *stage, int copy, GError **error)
+{
+    return gpu_copy(stage->copies + copy * stage->image_bytes, stage->reference, stage->image_bytes,
+                    error);
+}
+
+/* Code that is not verified yet runs on every copy here, so none keeps what it did. */
+static bool warm_up_host(Executable *executable, GError **error)
+{
+    const Stage *stage = executable->stage;
+    bool ok = restore(stage, 0, error);
+    for (int copy = 0; ok && copy < stage->copy_count; copy++)
+        ok = enqueue(executable, copy, HOST_WARM_UP, error) && restore(stage, copy, error);
+    return ok;
+}
+
 Executable *executable_new(const json_t *plan, const Stage *stage, GError **error)
 {
     Executable *executable = g_new(Executable, 1);
-    *executable = (Executable){
-        .plan = json_incref((json_t *)plan), .stage = stage, .kernels = g_ptr_array_new()};
-    if (!prepare(executable, error))
+    *executable = (Executable){.plan = json_incref((json_t *)plan),
+                               .stage = stage,
+                               .kernels = g_ptr_array_new(),
+                               .calls = g_ptr_array_new_with_free_func(free)};
+    if (!prepare(executable, error) || (executable->calls_host && !warm_up_host(executable, error)))
         g_clear_pointer(&executable, executable_free);
     return executable;
 }
@@ -87,6 +112,11 @@ Executable *executable_new(const json_t *plan, const Stage *stage, GError **erro
 void executable_free(Executable *executable)
 {
     g_clear_pointer(&executable->graph, gpu_graph_free);
+    for (guint i = 0; i < executable->calls->len; i++)
+        if (executable->calls->pdata[i])
+            executable->stage->callback(
+                &(HostStep){.action = HOST_RELEASE, .call = executable->calls->pdata[i]});
+    g_ptr_array_unref(executable->calls);
     g_clear_pointer(&executable->work, gpu_free);
     g_clear_pointer(&executable->counters, gpu_free);
     g_ptr_array_unref(executable->kernels);
@@ -163,14 +193,20 @@ static bool enqueue_launch(GpuKernel *kernel, const json_t *step, uint8_t *const
     return gpu_launch(kernel, &launch, pointers, error);
 }
 
-static bool enqueue_callback(const Stage *stage, const json_t *call, void *buffers, GError **error)
+static bool call_host(const Stage *stage, HostStep *step, GError **error)
 {
-    g_autofree char *text = json_dumps(call, JSON_COMPACT);
-    const char *failure = stage->callback(text, buffers, gpu_stream());
-    return !failure || fail(error, "%s", failure);
+    static const KdeckError codes[] = {[HOST_UNSUPPORTED] = KDECK_ERROR_FAILED,
+                                       [HOST_COMPILE_ERROR] = KDECK_ERROR_COMPILE,
+                                       [HOST_RAISED] = KDECK_ERROR_CRASHED};
+    step->stream = gpu_stream();
+    step->hang_limit_s = stage->hang_limit_s;
+    HostOutcome outcome = stage->callback(step);
+    if (outcome != HOST_DONE)
+        g_set_error_literal(error, KDECK_ERROR, (int)codes[outcome], step->message);
+    return outcome == HOST_DONE;
 }
 
-bool executable_enqueue(Executable *executable, int copy, GError **error)
+static bool enqueue(Executable *executable, int copy, HostAction action, GError **error)
 {
     const Stage *stage = executable->stage;
     uint8_t *spaces[SPACE_COUNT] = {[SPACE_BUFFERS] = stage->copies + copy * stage->image_bytes,
@@ -187,23 +223,50 @@ bool executable_enqueue(Executable *executable, int copy, GError **error)
                           (uint8_t)json_get_integer(step, "value"), json_get_integer(step, "bytes"),
                           error);
         else
-            ok = enqueue_callback(stage, json_object_get(step, "callback"), spaces[SPACE_BUFFERS],
-                                  error);
+            ok = call_host(stage,
+                           &(HostStep){.action = action,
+                                       .call = executable->calls->pdata[i],
+                                       .copy = copy,
+                                       .spaces = spaces},
+                           error);
     }
+    return ok;
+}
+
+bool executable_enqueue(Executable *executable, int copy, GError **error)
+{
+    return enqueue(executable, copy, HOST_RUN, error);
+}
+
+static bool refresh(const Executable *executable, GError **error)
+{
+    return restore(executable->stage, 0, error) &&
+           (!executable->work || gpu_fill(executable->work, POISON_BYTE,
+                                          json_get_integer(executable->plan, "work_bytes"), error));
+}
+
+static bool enqueue_delivery(void *executable, GError **error)
+{
+    return enqueue(executable, 0, HOST_DELIVER, error);
+}
+
+/* Work that a callback does off the stream would not be timed, so it must not pass the check. */
+static bool replay_fresh(Executable *executable, GError **error)
+{
+    GpuGraph *graph = gpu_capture(enqueue_delivery, executable, error);
+    double unused = 0;
+    bool ok = graph && refresh(executable, error) && gpu_replay(&graph, 1, &unused, error);
+    g_clear_pointer(&graph, gpu_graph_free);
     return ok;
 }
 
 bool executable_run_fresh(Executable *executable, GError **error)
 {
-    const Stage *stage = executable->stage;
+    if (executable->calls_host)
+        return replay_fresh(executable, error);
     /* Only a second run shows whether the first left its counters zeroed. */
-    if (executable->counters && !executable_enqueue(executable, 0, error))
-        return false;
-    return gpu_copy(stage->copies, stage->reference, stage->image_bytes, error) &&
-           (!executable->work ||
-            gpu_fill(executable->work, POISON_BYTE,
-                     json_get_integer(executable->plan, "work_bytes"), error)) &&
-           executable_enqueue(executable, 0, error);
+    return (!executable->counters || executable_enqueue(executable, 0, error)) &&
+           refresh(executable, error) && executable_enqueue(executable, 0, error);
 }
 
 static bool enqueue_rotation(void *data, GError **error)

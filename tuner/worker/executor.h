@@ -13,11 +13,13 @@ typedef struct {
     int copy_count;
     int launches; /* in a timed graph */
     HostCallback callback;
+    double hang_limit_s; /* for one run */
 } Stage;
 
 typedef struct Executable Executable;
 
-/* Loads the plan's kernels and allocates its memory. The stage must outlast it. */
+/* Loads the plan's kernels and allocates its memory; the host compiles its callbacks. The stage
+ * must outlast it. */
 Executable *executable_new(const json_t *plan, const Stage *stage, GError **error);
 void executable_free(Executable *executable);
 

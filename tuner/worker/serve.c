@@ -43,7 +43,8 @@ int serve(const Operation *operations)
         g_autoptr(GError) error = NULL;
         g_autoptr(json_t) reply = answer(operations, line, &error);
         if (!reply)
-            reply = json_pack("{so}", "error", json_text(error->message));
+            reply = json_pack("{so si}", "error", json_text(error->message), "code",
+                              error->domain == KDECK_ERROR ? error->code : KDECK_ERROR_FAILED);
         json_dumpf(reply, replies, JSON_COMPACT);
         fputc('\n', replies);
         fflush(replies);

@@ -117,6 +117,7 @@ static gboolean is_unwanted(gpointer key, G_GNUC_UNUSED gpointer executable, gpo
 static json_t *answer_install(const json_t *request, GError **error)
 {
     json_t *programs = json_object_get(request, "programs");
+    stage.hang_limit_s = json_get_measure(request, "hang_limit_s");
     g_hash_table_foreach_remove(executables, is_unwanted, programs);
     g_autoptr(json_t) kernels = json_array();
     size_t index = 0;
