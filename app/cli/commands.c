@@ -7,6 +7,7 @@
     X(list) \
     X(run) \
     X(tune) \
+    X(bench) \
     X(check) \
     X(resolve) \
     X(undo) \

@@ -204,6 +204,7 @@ class Call:
                 deliver_results(self.results[copy], self.outputs[copy])
 
     def release(self) -> None:
-        """The results go before their pool, which can then give all of its memory back."""
+        """Not left to the garbage collector, since a pool must not end during a capture."""
         self.results.clear()
         self.runs.clear()
+        self.pool = contextlib.nullcontext
