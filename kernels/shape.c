@@ -154,17 +154,27 @@ char *shape_field_text(const Family *family, const Shape *shape, int field)
                    : g_strdup_printf("%" PRId64, shape->value[field]);
 }
 
-char *shape_text(const Family *family, const Shape *shape)
+static char *spell(const Family *family, const Shape *shape, bool with_defaults)
 {
     GString *text = g_string_new(NULL);
     for (int i = 0; family->fields[i].name; i++) {
-        if (shape->value[i] == family->fields[i].default_size)
+        if (!with_defaults && shape->value[i] == family->fields[i].default_size)
             continue;
         g_autofree char *value = shape_field_text(family, shape, i);
         g_string_append_printf(text, "%s%s=%s", text->len ? "," : "", family->fields[i].name,
                                value);
     }
     return g_string_free(text, FALSE);
+}
+
+char *shape_text(const Family *family, const Shape *shape)
+{
+    return spell(family, shape, false);
+}
+
+char *shape_full_text(const Family *family, const Shape *shape)
+{
+    return spell(family, shape, true);
 }
 
 json_t *shape_to_json(const Family *family, const Shape *shape)

@@ -27,6 +27,9 @@ bool shape_parse(const Family *family, const char *text, Shape *shape, GError **
 /* The one spelling of a shape, without the fields that are at their defaults. */
 char *shape_text(const Family *family, const Shape *shape);
 
+/* With every field. */
+char *shape_full_text(const Family *family, const Shape *shape);
+
 char *shape_field_text(const Family *family, const Shape *shape, int field);
 
 /* Every field: sizes as numbers, choices as text. */

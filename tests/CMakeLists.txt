@@ -9,3 +9,6 @@ foreach(source ${unit_tests})
 endforeach()
 
 add_subdirectory(doubles)
+
+add_executable(build_kernels tools/build_kernels.c)
+target_link_libraries(build_kernels PRIVATE tuner)

@@ -56,7 +56,9 @@ class Kdeck:
             timeout=600,
             check=False,
         )
-        assert done.returncode == status, done.stdout + done.stderr
+        assert done.returncode in (status if isinstance(status, tuple) else (status,)), (
+            done.stdout + done.stderr
+        )
         assert "Sanitizer" not in done.stderr and "runtime error:" not in done.stderr, done.stderr
         return done
 

@@ -16,6 +16,7 @@ Contender contender_enter(Rig *rig, const Config *config, Purpose purpose, Resul
 {
     const Workload *workload = &rig_fixture(rig)->workload;
     g_autofree char *shape = shape_text(workload->family, &workload->shape);
+    g_autofree char *fields = shape_full_text(workload->family, &workload->shape);
     g_autofree char *name = config_text(config);
     result_clear(result);
     result->when = g_get_real_time() / G_USEC_PER_SEC;
@@ -25,6 +26,7 @@ Contender contender_enter(Rig *rig, const Config *config, Purpose purpose, Resul
     result->hot_cache = workload->hot_cache;
     g_strlcpy(result->family, workload->family->name, sizeof result->family);
     g_strlcpy(result->shape, shape, sizeof result->shape);
+    g_strlcpy(result->fields, fields, sizeof result->fields);
     g_strlcpy(result->config, name, sizeof result->config);
     g_strlcpy(result->kdeck_version, KDECK_VERSION, sizeof result->kdeck_version);
 

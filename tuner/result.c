@@ -122,10 +122,11 @@ static json_t *shape_object(const char *text)
 json_t *result_summary_json(const Result *result)
 {
     Telemetry telemetry = result_telemetry(result);
-    json_t *json = json_pack("{so so so so ss so}", "family", json_text(result->family), "shape",
-                             shape_object(result->shape), "device", device_to_json(&result->device),
-                             "config", json_text(result->config), "status",
-                             status_name(result->status), "message", json_text(result->message));
+    json_t *json =
+        json_pack("{so so so so ss so}", "family", json_text(result->family), "shape",
+                  shape_object(result->fields), "device", device_to_json(&result->device), "config",
+                  json_text(result->config), "status", status_name(result->status), "message",
+                  json_text(result->message));
     json_object_del(json_object_get(json, "device"), "telemetry");
     const struct {
         const char *key;
@@ -169,9 +170,10 @@ json_t *result_to_json(const Result *result)
     }
     json_t *json = result_summary_json(result);
     json_object_del(json, "telemetry");
-    json_object_update_new(json, json_pack("{so ss so so}", "shape_text", json_text(result->shape),
-                                           "plan_hash", result->plan_hash, "samples_us", samples,
-                                           "moments", moments));
+    json_object_update_new(json,
+                           json_pack("{so so ss so so}", "shape_text", json_text(result->shape),
+                                     "fields_text", json_text(result->fields), "plan_hash",
+                                     result->plan_hash, "samples_us", samples, "moments", moments));
     return json;
 }
 
@@ -218,6 +220,7 @@ void result_from_json(const json_t *json, Result *result)
     READ_TEXT(plan_hash, "plan_hash");
     READ_TEXT(kdeck_version, "kdeck_version");
     READ_TEXT(message, "message");
+    READ_TEXT(fields, "fields_text");
     result_read_kernels(result, json_object_get(json, "kernels"));
     read_series(json, result);
 }

@@ -41,7 +41,7 @@ char *verdict_text(const Verdict *verdict)
     if (verdict->out_of_bounds)
         append_count(text, ", but ", verdict->out_of_bounds, " bytes written out of bounds");
     if (verdict_passed(verdict) && !isnan(verdict->worst_ulps))
-        g_string_append_printf(text, ", worst %.3g ulp", verdict->worst_ulps);
+        g_string_append_printf(text, ", worst %g ulp", round(10 * verdict->worst_ulps) / 10);
     return g_string_free(text, FALSE);
 }
 

@@ -20,6 +20,7 @@ static bool plan_scalar(const Request *request, const Config *config, Plan *plan
 {
     int64_t width = request->shape->value[ACTIVATION_D];
     int64_t row_blocks = ceil_div(width, (int64_t)config->value[BLOCK] * config->value[ITEMS]);
+    Divider divider = divider_for(row_blocks);
     g_autofree char *defines = defines_for(request, config, config->variant->data);
     Launch launch = {
         .source = config->variant->source,
@@ -28,7 +29,8 @@ static bool plan_scalar(const Request *request, const Config *config, Plan *plan
         .grid = {request->shape->value[ACTIVATION_T] * row_blocks},
         .block = {config->value[BLOCK]},
         .args = {POINTER(request->buffers[ACTIVATION_Y]), POINTER(request->buffers[ACTIVATION_X]),
-                 INTEGER(width), INTEGER(row_blocks)},
+                 INTEGER(width), INTEGER(row_blocks), INTEGER(divider.multiplier),
+                 INTEGER(divider.shift)},
     };
     return plan_launch(plan, request->target, &launch, error);
 }

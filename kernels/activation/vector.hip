@@ -49,10 +49,10 @@ DEVICE Vector window_elements(Window window, u32 start)
     }
     UNROLL
     for (int i = 0; i < 6; i++)
-        w[i] = start & 4 ? w[i + 2] : w[i];
+        w[i] = pick(start & 4, w[i + 2], w[i]);
     UNROLL
     for (int i = 0; i < 5; i++)
-        w[i] = start & 2 ? w[i + 1] : w[i];
+        w[i] = pick(start & 2, w[i + 1], w[i]);
     Vector elements;
     UNROLL
     for (int i = 0; i < 4; i++)

@@ -78,6 +78,12 @@ DEVICE void store_vector(void *to, Vector value, bool streaming)
         store_cached(to, value);
 }
 
+/* Both values are read first; clang turns `c ? a[1] : a[0]` into an index, and so into a spill. */
+DEVICE u32 pick(bool condition, u32 if_true, u32 if_false)
+{
+    return condition ? if_true : if_false;
+}
+
 /* n / d for n below 2^31, from the numbers that divider_for(d) gives the host. */
 DEVICE u32 divide(u32 n, u32 multiplier, u32 shift)
 {

@@ -1,0 +1,159 @@
+"""tune, and the export of its winners."""
+
+import contextlib
+import csv
+import json
+import os
+import sqlite3
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+
+CPU = ["--device", "cpu"]
+TWO_CONFIGS = """
+// kdeck: family silu_and_mul
+// kdeck: param BLOCK = 64, 128
+// kdeck: define GATE = 0
+// kdeck: define F16 = dtype == f16
+// kdeck: define ITEMS = 1
+// kdeck: define READONLY = 0
+// kdeck: require d <= BLOCK
+// kdeck: launch gated_scalar<<<T, BLOCK>>>(y, x, d, 1, 1, 0)
+#include "kernels/activation/scalar.hip"
+"""
+
+
+@pytest.fixture
+def small(kdeck):
+    """Arguments that tune a variant of two configs."""
+    (kdeck.folder / "small.hip").write_text(TWO_CONFIGS)
+    return ["--kernel", "small.hip", "--variant", "small"]
+
+
+def query(kdeck, sql):
+    with contextlib.closing(sqlite3.connect(kdeck.db, timeout=30)) as db:
+        return db.execute(sql).fetchall()
+
+
+def test_the_winner_is_run_and_exported(kdeck, device):
+    on = ["--device", device]
+    report = kdeck.json("tune", "silu_and_mul", "4x96", "2x96", "--variant", "scalar", *on)
+    winners = [tuning["winner"] for tuning in report["results"]]
+    assert [tuning["rejected"] for tuning in report["results"]] == [[], []]
+    assert kdeck.json("run", "silu_and_mul", "4x96", *on)["config"] == winners[0]["config"]
+
+    kdeck("export", "-o", "out")
+    with open(kdeck.folder / "out/kdeck_silu_and_mul_tuned.csv") as table:
+        rows = list(csv.DictReader(table))
+    assert [(row["T"], row["kernelName"]) for row in rows] == [
+        ("2", winners[1]["config"]),
+        ("4", winners[0]["config"]),
+    ]
+    assert float(rows[1]["us"]) == pytest.approx(winners[0]["time_us"], abs=1e-3)
+    assert rows[0]["gfx"].startswith("cpu") == device.startswith("cpu")
+
+
+def test_a_rejected_config_has_its_reason(kdeck, small):
+    (tuning,) = kdeck.json("tune", "4x100", *small, *CPU)["results"]
+    assert tuning["winner"]["config"] == "small:BLOCK=128"
+    assert [r["message"] for r in tuning["rejected"]] == ["requires d <= BLOCK"]
+
+
+def test_saved_times_are_reused_until_the_code_changes(kdeck, small):
+    def reused(*more):
+        return kdeck.json("tune", "4x64", *small, *CPU, *more)["results"][0]["reused"]
+
+    assert [reused(), reused(), reused("--afresh"), reused("--cache", "hot")] == [0, 2, 0, 0]
+    (kdeck.folder / "small.hip").write_text(TWO_CONFIGS + "enum { EDITED };\n")
+    assert reused() == 0
+
+
+def test_a_time_from_a_shared_gpu_is_not_exported(kdeck, small):
+    kdeck("tune", "4x64", *small, *CPU)
+    with contextlib.closing(sqlite3.connect(kdeck.db)) as db, db:
+        db.execute("UPDATE runs SET shared_gpu = 1")
+    assert "another process" in kdeck("export", "-o", "out", status=2).stderr
+
+
+def children_of(pid):
+    tasks = Path(f"/proc/{pid}/task").glob("*/children")
+    return [int(child) for task in tasks for child in task.read_text().split()]
+
+
+def is_running(pid):
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
+    return False
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_a_killed_tuning_leaves_no_worker_and_resumes(kdeck):
+    faulty = ["--kernel", ROOT / "tests/faults/faulty.hip", "--variant", "faulty"]
+    args = ["tune", "4x100", *faulty, *CPU]
+    kdeck("run", "silu_and_mul", "4x8", *CPU)
+    env = kdeck.env | {"KDECK_HANG_LIMIT": "600"}
+    with subprocess.Popen([kdeck.program, *args], env=env, stderr=subprocess.DEVNULL) as process:
+        # The sixth config hangs.
+        wait_until(
+            lambda: len(query(kdeck, "SELECT id FROM runs WHERE purpose = 'candidate'")) == 5
+        )
+        wait_until(lambda: len(children_of(process.pid)) >= 2)
+        children = children_of(process.pid)
+        os.kill(process.pid, 9)
+    wait_until(lambda: not any(map(is_running, children)))
+    assert kdeck.json(*args, status=1, env={"KDECK_HANG_LIMIT": "1"})["results"][0]["reused"] == 5
+
+
+def shapes_tuned(kdeck, *args):
+    return [tuning["shape"] for tuning in kdeck.json("tune", *args, *CPU)["results"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "T,d,dtype\n2,64,\n3,32,f16\n",
+        "\ufeffMy shapes\r\n\r\nD; t ;DType\r\n64;2;BF16\r\n;;\r\n32.0;3;F16\r\n64;2;\r\n",
+    ],
+)
+def test_shapes_come_from_a_file_as_users_save_it(kdeck, small, text):
+    (kdeck.folder / "shapes.csv").write_text(text)
+    assert shapes_tuned(kdeck, "--shapes", "shapes.csv", *small) == [
+        {"T": 2, "d": 64, "dtype": "bf16"},
+        {"T": 3, "d": 32, "dtype": "f16"},
+    ]
+
+
+def test_shapes_come_from_a_config_json(kdeck, small):
+    sizes = {"hidden_size": 64, "num_attention_heads": 4, "intermediate_size": 96}
+    config = {"text_config": sizes | {"torch_dtype": "float16", "limit": float("inf")}}
+    (kdeck.folder / "config.json").write_text(json.dumps(config))
+    assert shapes_tuned(kdeck, "--model", ".", "--tp", 2, "--tokens", "1,5", *small) == [
+        {"T": tokens, "d": 48, "dtype": "f16"} for tokens in (1, 5)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        ([], "nothing to tune"),
+        (["4x8"], "name the family"),
+        (["--model", "gpt9", "--tp", 1], "neither a config.json nor a preset"),
+        (["--model", "glm5"], "needs --tp"),
+        (["--model", "glm5", "--tp", 7], "does not split over 7 ranks"),
+        (["--model", "glm5", "--tp", 8, "--tokens", "0"], "positive counts"),
+        (["--shapes", "bad.csv"], "could be for silu_and_mul, gelu_and_mul"),
+        (["silu_and_mul", "--shapes", "bad.csv"], "bad.csv:3: d must be a whole number"),
+    ],
+)
+def test_bad_input_names_its_cause(kdeck, args, cause):
+    (kdeck.folder / "bad.csv").write_text("T,d\n1,8\n2,4.096\n")
+    assert cause in kdeck("tune", *args, *CPU, status=2).stderr
