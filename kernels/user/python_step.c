@@ -5,23 +5,32 @@
 #include "kernels/user/declaration.h"
 #include "kernels/user/python_packages.h"
 
+static void add_neighbours(json_t *checksums, const char *folder, const char *text);
+
+static void add_if_neighbour(json_t *checksums, const char *folder, const char *module)
+{
+    g_autofree char *stem = g_strdelimit(g_strdup(module), ".", '/');
+    g_autofree char *path = g_strconcat(folder, "/", stem, ".py", NULL);
+    g_autofree char *text = json_object_get(checksums, module) ? NULL : source_read(path, NULL);
+    if (!text)
+        return;
+    g_autofree char *checksum = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
+    json_object_set_new(checksums, module, json_string(checksum));
+    add_neighbours(checksums, folder, text);
+}
+
 /* The checksum, by its name, of each module in the folder that the text imports, at any depth. */
 static void add_neighbours(json_t *checksums, const char *folder, const char *text)
 {
     g_autoptr(GRegex) import =
-        g_regex_new("^\\s*(?:import|from)\\s+([\\w.]+)", G_REGEX_MULTILINE, 0, NULL);
+        g_regex_new("^\\s*(?|from +([\\w.]+)|import +([\\w., ]+))", G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(import, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
-        g_autofree char *module = g_match_info_fetch(match, 1);
-        g_autofree char *stem = g_strdelimit(g_strdup(module), ".", '/');
-        g_autofree char *path = g_strconcat(folder, "/", stem, ".py", NULL);
-        g_autofree char *code = json_object_get(checksums, module) ? NULL : source_read(path, NULL);
-        if (!code)
-            continue;
-        g_autofree char *checksum = g_compute_checksum_for_string(G_CHECKSUM_MD5, code, -1);
-        json_object_set_new(checksums, module, json_string(checksum));
-        add_neighbours(checksums, folder, code);
+        g_autofree char *list = g_match_info_fetch(match, 1);
+        g_auto(GStrv) words = g_strsplit_set(list, ", ", -1);
+        for (char **word = words; *word; word++)
+            add_if_neighbour(checksums, folder, *word);
     }
 }
 

@@ -3,18 +3,14 @@
 import contextlib
 import ctypes
 import functools
-import importlib
 import inspect
-import itertools
-import linecache
-import os
-import sys
 from collections.abc import Callable
-from types import ModuleType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any
 
 import torch
 from kdeck_failures import MisuseError
+from kdeck_source import Source, load_source
 
 TYPES = {
     "bf16": torch.bfloat16,
@@ -91,33 +87,6 @@ class Gpu(Device):
         torch.cuda.synchronize()
 
 
-module_numbers = itertools.count()
-neighbour_checksums: dict[str, str] = {}
-
-
-@functools.cache
-def load_module(file: str, text: str, neighbours: tuple[tuple[str, str], ...]) -> ModuleType:
-    """Runs the text that was hashed, whatever the file holds by now."""
-    if any(neighbour_checksums.get(name, checksum) != checksum for name, checksum in neighbours):
-        for name, _ in neighbours:
-            if os.path.dirname(file) in str(getattr(sys.modules.get(name), "__file__", "")):
-                del sys.modules[name]
-    neighbour_checksums.update(neighbours)
-    if os.path.dirname(file) not in sys.path:
-        sys.path.append(os.path.dirname(file))
-    importlib.invalidate_caches()
-    # Bytecode goes by a file's size and the second of its saving, so it can hide a quick edit.
-    sys.dont_write_bytecode = True
-
-    module = ModuleType(f"kdeck_file_{next(module_numbers)}")
-    module.__file__ = file
-    sys.modules[module.__name__] = module
-    # Triton reads a kernel's source from here.
-    linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
-    exec(compile(text, file, "exec"), vars(module))
-    return module
-
-
 def bind(function: Callable[..., Any], name: str, offered: dict[str, Any]) -> Callable[[], Any]:
     """Gives a function the arguments that it names, or all if it takes **keywords."""
     parameters = inspect.signature(function).parameters
@@ -166,14 +135,10 @@ class Call:
         self.outputs: dict[int, dict[str, torch.Tensor]] = {}
         self.results: dict[int, Any] = {}
 
-    def function(self) -> Callable[..., Any]:
-        name = self.description["function"]
-        neighbours = tuple(self.description["neighbours"].items())
-        module = load_module(self.file, self.description["text"], neighbours)
-        function: Callable[..., Any] | None = getattr(module, name, None)
-        if not callable(function):
-            raise MisuseError(f"there is no function named {name}")
-        return function
+    @functools.cached_property
+    def source(self) -> Source:
+        checksums = tuple(self.description["neighbours"].items())
+        return load_source(self.file, self.description["text"], checksums)
 
     def warm_up(self, copy: int, spaces: Any) -> None:
         name, buffers = self.description["function"], self.description["buffers"]
@@ -183,22 +148,23 @@ class Call:
             )
             for buffer in buffers
         }
-        run = bind(self.function(), name, tensors | self.description["values"])
-        if self.description["prepares"] and not callable(run := run()):
-            raise MisuseError(f"{name} must return the function to time, as `prepare` names it")
-        self.runs[copy] = run
         self.outputs[copy] = {
             buffer["name"]: tensors[buffer["name"]]
             for buffer in buffers
             if buffer["output"] and buffer["rows"]
         }
-        deliver_results(run(), self.outputs[copy])
+        run = bind(self.source.function(name), name, tensors | self.description["values"])
+        with self.source.in_reach():
+            if self.description["prepares"] and not callable(run := run()):
+                raise MisuseError(f"{name} must return the function to time, as `prepare` names it")
+            deliver_results(run(), self.outputs[copy])
+        self.runs[copy] = run
         self.device.finish()
 
     def enqueue(self, copy: int, deliver: bool) -> None:
         # Each copy keeps its latest result, so new tensors go round and are as cold as the outputs.
         self.results.pop(copy, None)
-        with self.pool():
+        with self.pool(), self.source.in_reach():
             self.results[copy] = self.runs[copy]()
             if deliver:
                 deliver_results(self.results[copy], self.outputs[copy])

@@ -48,9 +48,19 @@ def locate(frames: traceback.StackSummary, file: str) -> str:
     return file
 
 
+def cause_of(error: BaseException) -> str:
+    """With what went wrong on the first line, and without torch's standing advice."""
+    text = str(error).strip()
+    if re.match("(CUDA|HIP) error", text):
+        return text.splitlines()[0]
+    # Triton starts with a quotation of the kernel.
+    gist = getattr(error, "error_message", None)
+    return f"{gist}\n{text.removesuffix(gist).strip()}" if isinstance(gist, str) else text
+
+
 def explain(error: BaseException, file: str) -> tuple[Outcome, str]:
     place = locate(traceback.extract_tb(error.__traceback__), file)
-    cause = str(error).strip()
+    cause = cause_of(error)
     if isinstance(error, SyntaxError):
         place, cause = f"{error.filename}:{error.lineno}", error.msg
     if not isinstance(error, MisuseError):
