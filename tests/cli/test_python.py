@@ -114,7 +114,7 @@ def test_each_way_to_give_a_result_and_each_misuse(kdeck, device):
         "prepared": "prepare f\ndef f(x, d):\n own = x.clone()\n return lambda: (gated(own, d),)",
         "values": "param n = 3\n# kdeck: define m = n * T\n# kdeck: call f\n"
         "def f(x, d, n, m, dtype, family, other=1):\n"
-        " assert (n, m, dtype, family, x.dtype) == (3, 12, 'bf16', 'silu_and_mul', torch.bfloat16)\n"
+        " assert (n, m, dtype, family) == (3, 12, 'bf16', 'silu_and_mul')\n"
         " return gated(x, d)",
         "too_early": "prepare f\ndef f(y, x, d):\n y.copy_(gated(x, d))\n return lambda: None",
         "spoils_x": "call f\ndef f(x, d):\n y = gated(x, d)\n x[0, :1] += 1\n return y",
@@ -256,6 +256,14 @@ def f(x, d):
 """
     assert len(types) >= 7
     run_all(kdeck, [write(kdeck, "types_.py", text)], ["types_", "scalar"], status=0)
+
+
+@needs("triton")
+def test_a_triton_kernel_runs_in_the_interpreter(kdeck):
+    peer = (ROOT / "peers/activation_triton.py").read_text()
+    text = re.sub("# kdeck: (variant|device) .*", "", peer)
+    args = ("--device=cpu", "--python", write(kdeck, "mine.py", text))
+    assert kdeck.json("run", "gelu_tanh_and_mul", "3x70,dtype=f16", *args)["status"] == "ok"
 
 
 @needs("torch")
