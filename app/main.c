@@ -1,7 +1,8 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "kernels/user/hip_file.h"
+#include "kernels/user/own_kernel.h"
 #include "kernels/user/python_file.h"
+#include "tuner/own_family.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -54,6 +55,8 @@ static bool parse_options(const Command *command, char **argv, Invocation *invoc
          "hip:N, cuda:N, cpu or cpu:wave32 (default: an idle GPU)", "ID"},
         {"kernel", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &invocation->kernel_files,
          "Add a .hip file of your own as a variant", "FILE"},
+        {"family", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &invocation->family_files,
+         "Add a family from a C file of your own", "FILE"},
         {"python", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &invocation->python_files,
          "Add the variants of a Python file of your own", "FILE"},
         G_OPTION_ENTRY_NULL};
@@ -80,8 +83,11 @@ static bool parse_options(const Command *command, char **argv, Invocation *invoc
 
 static bool load_own_code(const Invocation *invocation, GError **error)
 {
+    for (char **path = invocation->family_files; path && *path; path++)
+        if (!own_family_load(*path, error))
+            return false;
     for (char **path = invocation->kernel_files; path && *path; path++)
-        if (!hip_file_load(*path, NULL, error))
+        if (!own_kernel_load(*path, NULL, error))
             return false;
     for (char **path = invocation->python_files; path && *path; path++)
         if (!python_file_load(*path, NULL, error))
@@ -102,6 +108,7 @@ static ExitStatus dispatch(char **argv, GError **error)
         (!command->uses_device || python_load_peers(error)) && load_own_code(&invocation, error))
         status = command->run(&invocation, error);
     g_strfreev(invocation.args);
+    g_strfreev(invocation.family_files);
     g_strfreev(invocation.kernel_files);
     g_strfreev(invocation.python_files);
     g_free(invocation.device);

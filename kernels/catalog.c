@@ -18,11 +18,48 @@ typedef struct Revision {
     const Variant *variants[];
 } Revision;
 
+typedef struct Roster {
+    const struct Roster *older;
+    const Family *added;
+    const char *library;
+    const Family *families[];
+} Roster;
+
 static const Revision *_Atomic newest;
+static const Roster *_Atomic newest_roster;
+static GMutex writing;
 
 const Family *const *catalog_families(void)
 {
-    return built_in;
+    const Roster *roster = newest_roster;
+    return roster ? roster->families : built_in;
+}
+
+void catalog_add_family(const Family *family, const char *library)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writing);
+    const Family *const *old = catalog_families();
+    size_t count = 0;
+    while (old[count])
+        count++;
+    Roster *roster = g_malloc0(sizeof(Roster) + (count + 2) * sizeof(gpointer));
+    *roster = (Roster){newest_roster, family, g_intern_string(library)};
+    size_t place = count;
+    for (size_t i = 0; i < count; i++) {
+        roster->families[i] = old[i];
+        if (g_ascii_strcasecmp(old[i]->name, family->name) == 0)
+            place = i;
+    }
+    roster->families[place] = family;
+    newest_roster = roster;
+}
+
+const char *catalog_library(const Family *family)
+{
+    for (const Roster *roster = newest_roster; roster; roster = roster->older)
+        if (roster->added == family)
+            return roster->library;
+    return NULL;
 }
 
 const Variant *const *catalog_variants(const Family *family)
@@ -36,7 +73,6 @@ const Variant *const *catalog_variants(const Family *family)
 
 void catalog_add_variant(const Family *family, const Variant *variant)
 {
-    static GMutex writing;
     g_mutex_lock(&writing);
     const Variant *const *old = catalog_variants(family);
     size_t count = 0;

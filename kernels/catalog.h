@@ -12,6 +12,15 @@ const Variant *const *catalog_variants(const Family *family);
 const Family *catalog_family(const char *name, GError **error);
 const Variant *catalog_variant(const Family *family, const char *name, GError **error);
 
+/*
+ * Adds a user's family, or replaces theirs of that name, without its variants. `library` is its
+ * compiled code, which only child processes load.
+ */
+void catalog_add_family(const Family *family, const char *library);
+
+/* NULL for a built-in family. Its name changes whenever the family's code does. */
+const char *catalog_library(const Family *family);
+
 /* Adds a variant, or replaces the one of its name. Safe while other threads read the catalog. */
 void catalog_add_variant(const Family *family, const Variant *variant);
 

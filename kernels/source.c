@@ -1,6 +1,7 @@
 #include "kernels/source.h"
 
 #include "base/embedded.h"
+#include "kernels/compat/stand_ins.h"
 
 #include <glib/gstdio.h>
 #include <stdio.h>
@@ -13,6 +14,12 @@ typedef struct Inclusion {
     const char *name;
     const struct Inclusion *outer;
 } Inclusion;
+
+typedef struct {
+    SourceStyle style;
+    GString *text;
+    GPtrArray *own_files; /* optional */
+} Gathering;
 
 char *source_read(const char *name, GError **error)
 {
@@ -59,48 +66,95 @@ static bool has_directive(const char *line, const char *start)
     return *line == '#' && g_str_has_prefix(line + 1 + strspn(line + 1, " \t"), start);
 }
 
-static bool append_file(GString *unit, const Inclusion *file, GError **error)
+static bool stays_included(const char *header, SourceStyle style)
 {
+    if (style == SOURCE_FOR_READER)
+        return g_str_has_prefix(header, "kernels/common/");
+    return style == SOURCE_FOR_EMIT && !g_path_is_absolute(header) &&
+           g_str_has_suffix(header, "_cpu.hip");
+}
+
+static void number_next_line(const Gathering *whole, const char *name, int line)
+{
+    if (whole->style != SOURCE_FOR_COMPILER)
+        return;
+    g_autofree char *quoted = g_strescape(name, NULL);
+    g_string_append_printf(whole->text, "#line %d \"%s\"\n", line, quoted);
+}
+
+static bool append_file(const Gathering *whole, const Inclusion *file, GError **error)
+{
+    if (whole->own_files && g_path_is_absolute(file->name) &&
+        !g_ptr_array_find_with_equal_func(whole->own_files, file->name, g_str_equal, NULL))
+        g_ptr_array_add(whole->own_files, g_strdup(file->name));
     g_autofree char *text = source_read(file->name, error);
     if (!text)
         return false;
-    if (unit->len > MAX_SOURCE_BYTES)
+    if (whole->text->len > MAX_SOURCE_BYTES)
         return fail(error, "%s: more than %d MiB with its headers", file->name,
                     MAX_SOURCE_BYTES >> 20);
-    g_autofree char *quoted = g_strescape(file->name, NULL);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
     bool once = false;
-    g_string_append_printf(unit, "#line 1 \"%s\"\n", quoted);
+    number_next_line(whole, file->name, 1);
     for (int i = 0; lines[i]; i++) {
         g_autofree char *header = included_file(lines[i], file->name);
         bool renumber = true;
-        if (header) {
-            if (!is_open(file, header) && !append_file(unit, &(Inclusion){header, file}, error))
+        if (header && !stays_included(header, whole->style)) {
+            if (!is_open(file, header) && !append_file(whole, &(Inclusion){header, file}, error))
                 return false;
         } else if (!once && has_directive(lines[i], "pragma once")) {
             once = true;
-            g_string_append_printf(unit, "#ifndef KDECK_ONCE_%1$x\n#define KDECK_ONCE_%1$x\n",
+            g_string_append_printf(whole->text,
+                                   "#ifndef KDECK_ONCE_%1$x\n#define KDECK_ONCE_%1$x\n",
                                    g_str_hash(file->name));
         } else {
-            g_string_append_c(g_string_append(unit, lines[i]), '\n');
+            g_string_append_c(g_string_append(whole->text, lines[i]), '\n');
             /* A branch that the preprocessor skips takes its #line directives with it. */
-            renumber = has_directive(lines[i], "else") || has_directive(lines[i], "endif");
+            renumber = (has_directive(lines[i], "el") || has_directive(lines[i], "endif")) &&
+                       !g_str_has_suffix(g_strchomp(lines[i]), "\\");
         }
         if (renumber)
-            g_string_append_printf(unit, "#line %d \"%s\"\n", i + 2, quoted);
+            number_next_line(whole, file->name, i + 2);
     }
-    g_string_append(unit, once ? "#endif\n" : "");
+    g_string_append(whole->text, once ? "#endif\n" : "");
     return true;
+}
+
+char *source_whole(const char *name, SourceStyle style, GError **error)
+{
+    GString *text = g_string_new(NULL);
+    bool ok = append_file(&(Gathering){style, text, NULL}, &(Inclusion){name, NULL}, error);
+    return g_string_free(text, !ok);
+}
+
+char *source_defines(const char *defines)
+{
+    GString *lines = g_string_new(NULL);
+    g_auto(GStrv) settings = g_strsplit(defines, " ", -1);
+    for (char **setting = settings; *setting; setting++)
+        if (**setting)
+            g_string_append_printf(lines, "#define %s\n", g_strdelimit(*setting, "=", ' '));
+    return g_string_free(lines, FALSE);
 }
 
 char *source_unit(const char *name, const char *defines, GError **error)
 {
-    g_autoptr(GString) unit = g_string_new(NULL);
-    g_auto(GStrv) settings = g_strsplit(defines, " ", -1);
-    for (char **setting = settings; *setting; setting++)
-        if (**setting)
-            g_string_append_printf(unit, "#define %s\n", g_strdelimit(*setting, "=", ' '));
-    if (!append_file(unit, &(Inclusion){name, NULL}, error))
+    g_autofree char *whole = source_whole(name, SOURCE_FOR_COMPILER, error);
+    if (!whole)
         return NULL;
-    return g_string_free(g_steal_pointer(&unit), FALSE);
+    g_autoptr(GString) text = g_string_new(whole);
+    g_autofree char *stand_ins =
+        g_path_is_absolute(name) ? stand_ins_take(text, SOURCE_FOR_COMPILER) : g_strdup("");
+    g_autofree char *settings = source_defines(defines);
+    return g_strconcat(stand_ins, "#line 1 \"parameters\"\n", settings, text->str, NULL);
+}
+
+GStrv source_files(const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    GPtrArray *files = g_ptr_array_new();
+    append_file(&(Gathering){SOURCE_FOR_READER, text, files}, &(Inclusion){absolute, NULL}, NULL);
+    g_ptr_array_add(files, NULL);
+    return (GStrv)g_ptr_array_free(files, FALSE);
 }

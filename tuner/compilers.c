@@ -1,7 +1,7 @@
 #include "tuner/compilers.h"
 
 #include "base/paths.h"
-#include "kernels/source.h"
+#include "kernels/user/launch_unit.h"
 #include "tuner/child.h"
 
 #include <errno.h>
@@ -125,10 +125,11 @@ static void enqueue(Compilers *compilers, Build *build)
     g_thread_pool_push(compilers->threads, build, NULL);
 }
 
-Build *compilers_submit(Compilers *compilers, const char *source, const char *entry,
-                        const char *defines, GError **error)
+Build *compilers_submit(Compilers *compilers, const json_t *launch, GError **error)
 {
-    g_autofree char *text = source_unit(source, defines, error);
+    const char *source = json_get_text(launch, "source");
+    const char *entry = json_get_text(launch, "entry");
+    g_autofree char *text = launch_unit(launch, error);
     if (!text)
         return NULL;
     g_autofree char *identity =

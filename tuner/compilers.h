@@ -1,6 +1,7 @@
 /* A pool of compiler processes that fill the cache of code objects. */
 #pragma once
 
+#include "base/json.h"
 #include "tuner/cancel.h"
 
 typedef struct Compilers Compilers;
@@ -16,8 +17,7 @@ void compilers_free(Compilers *compilers);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compilers, compilers_free)
 
 /* Returns at once; what is cached or already asked for is not compiled again. */
-Build *compilers_submit(Compilers *compilers, const char *source, const char *entry,
-                        const char *defines, GError **error);
+Build *compilers_submit(Compilers *compilers, const json_t *launch, GError **error);
 
 /* Leaves what has not started until it is submitted or awaited again. */
 void compilers_drop_queue(Compilers *compilers);

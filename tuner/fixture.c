@@ -1,5 +1,6 @@
 #include "tuner/fixture.h"
 
+#include "kernels/catalog.h"
 #include "kernels/shape.h"
 #include "kernels/target.h"
 
@@ -10,6 +11,9 @@
 
 #define DESCRIBE_LIMIT_S 60
 #define REFERENCE_LIMIT_S 3600
+/* A user's reference is taken for hung if it is slower than this, in FLOP and bytes. */
+#define OWN_REFERENCE_WORK_PER_S 1e7
+#define OWN_REFERENCE_BASE_S 10
 #define USABLE_HOST_SHARE 0.8
 
 static bool fits(double needed, double available, const char *where, GError **error)
@@ -52,14 +56,6 @@ static bool map_memory(Fixture *fixture, GError **error)
     return true;
 }
 
-static Work read_work(const json_t *reply)
-{
-    return (Work){.flop = json_get_measure(reply, "flop"),
-                  .matrix_bits = (int)json_get_integer(reply, "matrix_bits"),
-                  .bytes_read = json_get_measure(reply, "bytes_read"),
-                  .bytes_written = json_get_measure(reply, "bytes_written")};
-}
-
 Fixture *fixture_start(Child *reference, const Workload *workload, const Device *device,
                        double free_bytes, const Cancel *cancel, GError **error)
 {
@@ -67,27 +63,38 @@ Fixture *fixture_start(Child *reference, const Workload *workload, const Device 
     fixture->workload = *workload;
     fixture->descriptor = -1;
     g_autofree char *shape = shape_text(workload->family, &workload->shape);
-    g_autoptr(json_t) description =
-        child_call(reference,
-                   json_pack("{ss ss ss so sI}", "op", "describe", "family", workload->family->name,
-                             "shape", shape, "target", target_to_json(&device->target), "seed",
-                             (json_int_t)workload->seed),
-                   DESCRIBE_LIMIT_S, cancel, error);
+    g_autoptr(json_t) description = child_call(
+        reference,
+        json_pack("{ss ss so ss so sI}", "op", "describe", "family", workload->family->name,
+                  "library", json_text(catalog_library(workload->family)), "shape", shape, "target",
+                  target_to_json(&device->target), "seed", (json_int_t)workload->seed),
+        DESCRIBE_LIMIT_S, cancel, error);
     if (!description || !lay_out(fixture, description, device, free_bytes, error) ||
         !map_memory(fixture, error))
         return NULL;
-    fixture->work = read_work(description);
+    fixture->work = work_from_json(description);
     child_send(reference, json_pack("{ss ss}", "op", "compute", "memory", fixture->path));
     return g_steal_pointer(&fixture);
+}
+
+static double own_reference_limit_s(const Work *work)
+{
+    double amount = fmax(work->flop, 0) + work->bytes_read + work->bytes_written;
+    return fmin(OWN_REFERENCE_BASE_S + amount / OWN_REFERENCE_WORK_PER_S, REFERENCE_LIMIT_S);
 }
 
 bool fixture_wait(Fixture *fixture, Child *reference, const Cancel *cancel, GError **error)
 {
     if (fixture->complete)
         return true;
-    g_autoptr(json_t) reply = child_receive(reference, REFERENCE_LIMIT_S, cancel, error);
+    const Family *family = fixture->workload.family;
+    double limit_s =
+        catalog_library(family) ? own_reference_limit_s(&fixture->work) : REFERENCE_LIMIT_S;
+    g_autoptr(json_t) reply = child_receive(reference, limit_s, cancel, error);
     if (reply)
-        fixture->work = read_work(reply);
+        fixture->work = work_from_json(reply);
+    else if (catalog_library(family) && !cancel_requested(cancel))
+        g_prefix_error(error, "%s: ", family->name);
     fixture->complete = reply != NULL;
     return fixture->complete;
 }

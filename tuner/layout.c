@@ -82,3 +82,18 @@ void buffers_from_json(const json_t *json, Buffer buffers[MAX_BUFFERS])
                               .columns = json_get_integer(item, "columns")};
     }
 }
+
+json_t *work_to_json(const Work *work)
+{
+    return json_pack("{so si so so}", "flop", json_measure(work->flop), "matrix_bits",
+                     work->matrix_bits, "bytes_read", json_measure(work->bytes_read),
+                     "bytes_written", json_measure(work->bytes_written));
+}
+
+Work work_from_json(const json_t *json)
+{
+    return (Work){.flop = json_get_measure(json, "flop"),
+                  .matrix_bits = (int)json_get_integer(json, "matrix_bits"),
+                  .bytes_read = json_get_measure(json, "bytes_read"),
+                  .bytes_written = json_get_measure(json, "bytes_written")};
+}

@@ -35,6 +35,9 @@ Layout layout_buffers(const Buffer *buffers);
 json_t *buffers_to_json(const Buffer *buffers);
 void buffers_from_json(const json_t *json, Buffer buffers[MAX_BUFFERS]);
 
+json_t *work_to_json(const Work *work);
+Work work_from_json(const json_t *json);
+
 static inline bool is_output(const Buffer *buffer)
 {
     return buffer->role != ROLE_IN;

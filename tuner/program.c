@@ -15,9 +15,7 @@ Program *program_new(Compilers *compilers, const Plan *plan, GError **error)
     json_array_foreach (plan->steps, index, step) {
         if (!json_object_get(step, "source"))
             continue;
-        Build *build =
-            compilers_submit(compilers, json_get_text(step, "source"), json_get_text(step, "entry"),
-                             json_get_text(step, "defines"), error);
+        Build *build = compilers_submit(compilers, step, error);
         if (!build)
             return NULL;
         g_ptr_array_add(program->builds, build);

@@ -15,6 +15,7 @@ typedef struct {
     gboolean json;
     char *device;        /* NULL for the default */
     char **kernel_files; /* already in the catalog */
+    char **family_files; /* likewise */
     char **python_files; /* likewise */
     char *db_path;       /* NULL for the default; database_open resolves it */
 } Invocation;

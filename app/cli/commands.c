@@ -8,6 +8,8 @@
     X(run) \
     X(tune) \
     X(bench) \
+    X(source) \
+    X(emit) \
     X(check) \
     X(resolve) \
     X(undo) \

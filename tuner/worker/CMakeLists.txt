@@ -25,8 +25,8 @@ add_executable(kdeck-host host_main.c)
 target_link_libraries(kdeck-host PRIVATE serve ${CMAKE_DL_LIBS})
 kdeck_helper(kdeck-host)
 
-add_executable(kdeck-reference reference_main.c ../layout.c)
-target_link_libraries(kdeck-reference PRIVATE serve kernels)
+add_executable(kdeck-reference reference_main.c family_library.c ../layout.c)
+target_link_libraries(kdeck-reference PRIVATE serve kernels ${CMAKE_DL_LIBS})
 kdeck_helper(kdeck-reference)
 
 kdeck_device(cpu COMPILER device/compile_cpu.c

@@ -5,12 +5,14 @@
 #include <glib/gstdio.h>
 
 /* Spreads an array of argument pointers over the kernel's parameters. Braces fix the order. */
-#define TRAMPOLINE                                                                                 \
-    "\n#line 1 \"launch\"\n"                                                                       \
+#define SPREAD                                                                                     \
     "struct KdeckCall { template <class F, class... A> KdeckCall(F f, A... a) { f(a...); } };\n"   \
     "template <class... A> static void kdeck_spread(void (*f)(A...), void **args)\n"               \
-    "{ KdeckCall{f, *(A *)*args++...}; }\n"                                                        \
-    "extern \"C\" void kdeck_entry(void **args) { kdeck_spread(%s, args); }\n"
+    "{ KdeckCall{f, *(A *)*args++...}; }\n"
+
+#define TRAMPOLINE                                                                                 \
+    "\n#line 1 \"launch\"\n"                                                                       \
+    "extern \"C\" void kdeck_entry(void **kdeck_args) { kdeck_spread(%s, kdeck_args); }\n"
 
 static const char *compiler(void)
 {
@@ -30,6 +32,18 @@ static bool run_compiler(const char **argv, char **output, GError **error)
     return g_spawn_check_wait_status(status, NULL) || fail(error, "%s", g_strstrip(messages));
 }
 
+/* No macro can turn an array's declaration into a pointer to the block's dynamic shared memory. */
+static char *bind_dynamic_shared(const char *text)
+{
+    g_autoptr(GRegex) declaration = g_regex_new(
+        "\\b(?:extern\\b([ \\w()]*?)__shared__|__shared__\\s+extern)\\b([^;\\[]*?)(\\w+)"
+        "\\s*\\[\\s*\\]((?:\\[[^\\]]*\\])*)[^;]*;",
+        0, 0, NULL);
+    return g_regex_replace(
+        declaration, text, -1, 0,
+        "static thread_local \\1\\2 (*\\3)\\4 = (decltype(\\3))kdeck_place_shared();", 0, NULL);
+}
+
 GBytes *compile_unit(const Unit *unit, GError **error)
 {
     g_autofree char *folder = g_dir_make_tmp("kdeck-XXXXXX", error);
@@ -37,10 +51,11 @@ GBytes *compile_unit(const Unit *unit, GError **error)
         return NULL;
     g_autofree char *source = g_build_filename(folder, "kernel.cpp", NULL);
     g_autofree char *object = g_build_filename(folder, "kernel.so", NULL);
+    g_autofree char *bound = bind_dynamic_shared(unit->text);
     g_autofree char *text =
-        g_strdup_printf("#define KDECK_CPU\n#define LANES %d\n%s" TRAMPOLINE,
-                        target_for_arch(unit->arch).lanes, unit->text, unit->entry);
-    /* The worker has libc and libm loaded, so nothing is linked. */
+        g_strdup_printf("#define KDECK_CPU\n#define LANES %d\n" SPREAD "%s" TRAMPOLINE,
+                        target_for_arch(unit->arch).lanes, bound, unit->entry);
+    /* The worker has libc and libm loaded, so only the compiler's helpers are linked. */
     const char *argv[] = {compiler(),
                           "-std=c++17",
                           "-O1",
@@ -56,6 +71,7 @@ GBytes *compile_unit(const Unit *unit, GError **error)
                           "-o",
                           object,
                           source,
+                          "-lgcc",
                           NULL};
     char *code = NULL;
     gsize size = 0;

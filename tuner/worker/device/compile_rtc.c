@@ -23,15 +23,21 @@ static void report_log(hiprtcProgram program, hiprtcResult status, GError **erro
     (void)fail(error, "%s", *g_strstrip(log) ? log : hiprtcGetErrorString(status));
 }
 
-static GBytes *take_code(hiprtcProgram program, GError **error)
+static GBytes *take_code(hiprtcProgram program, const Unit *unit, GError **error)
 {
+    const char *symbol = NULL;
+    bool mangled = !unit->built_in &&
+                   hiprtcGetLoweredName(program, unit->entry, &symbol) == HIPRTC_SUCCESS &&
+                   symbol && !g_str_equal(symbol, unit->entry);
+    g_autofree char *last_line = mangled ? g_strconcat("\n", symbol, NULL) : g_strdup("");
     size_t size = 0;
     hiprtcResult status = hiprtcGetCodeSize(program, &size);
-    g_autofree char *code = g_malloc(size + 1);
+    g_autofree char *code = g_malloc(size + strlen(last_line) + 1);
     if (status == HIPRTC_SUCCESS)
         status = hiprtcGetCode(program, code);
     if (status != HIPRTC_SUCCESS)
         return fail_null(error, "the compiler gave no code: %s", hiprtcGetErrorString(status));
+    size = (size_t)(g_stpcpy(code + size, last_line) - code);
     return g_bytes_new_take(g_steal_pointer(&code), size);
 }
 
@@ -42,6 +48,8 @@ static GBytes *compile(const Unit *unit, bool without_header, GError **error)
     if (status != HIPRTC_SUCCESS)
         return fail_null(error, "the compiler refused the source: %s",
                          hiprtcGetErrorString(status));
+    if (!unit->built_in)
+        hiprtcAddNameExpression(program, unit->entry);
     g_autofree char *arch = g_strconcat(ARCH_OPTION, unit->arch, NULL);
     /* Without -nogpuinc, newer releases would read the host's C++ headers instead of hiprtc's. */
     const char *options[] = {arch, OPTIONS, "--hiprtc-no-builtin-header", "-nogpuinc"};
@@ -49,7 +57,7 @@ static GBytes *compile(const Unit *unit, bool without_header, GError **error)
     status = hiprtcCompileProgram(program, count, options);
     GBytes *code = NULL;
     if (status == HIPRTC_SUCCESS)
-        code = take_code(program, error);
+        code = take_code(program, unit, error);
     else
         report_log(program, status, error);
     hiprtcDestroyProgram(&program);

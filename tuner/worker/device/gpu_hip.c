@@ -106,13 +106,23 @@ bool gpu_download(void *to, const void *from, int64_t bytes, GError **error)
            finish(error);
 }
 
+static bool find_mangled(hipFunction_t *function, hipModule_t module, const char *path)
+{
+    g_autofree char *code = NULL;
+    gsize size = 0;
+    const char *last_line =
+        g_file_get_contents(path, &code, &size, NULL) ? memrchr(code, '\n', size) : NULL;
+    return last_line && hipModuleGetFunction(function, module, last_line + 1) == hipSuccess;
+}
+
 GpuKernel *gpu_load(const char *path, const char *entry, GError **error)
 {
     hipModule_t module = NULL;
     hipFunction_t function = NULL;
     if (!CALL(hipModuleLoad, &module, path))
         return NULL;
-    if (hipModuleGetFunction(&function, module, entry) != hipSuccess)
+    if (hipModuleGetFunction(&function, module, entry) != hipSuccess &&
+        !find_mangled(&function, module, path))
         return fail_null(error, "there is no kernel named %s; declare it extern \"C\" __global__",
                          entry);
     return (GpuKernel *)function;

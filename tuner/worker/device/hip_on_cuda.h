@@ -68,6 +68,8 @@
 #define hiprtcGetErrorString nvrtcGetErrorString
 #define hiprtcGetProgramLogSize nvrtcGetProgramLogSize
 #define hiprtcGetProgramLog nvrtcGetProgramLog
+#define hiprtcAddNameExpression nvrtcAddNameExpression
+#define hiprtcGetLoweredName nvrtcGetLoweredName
 #define hiprtcGetCodeSize nvrtcGetCUBINSize
 #define hiprtcGetCode nvrtcGetCUBIN
 
