@@ -79,7 +79,8 @@ static bool is_portable(const Family *family, const EmitWinner *winner, const Co
     target.lanes = target.lanes == 64 ? 32 : 64;
     target.fp8 = target.fp8 == TYPE_FP8_OCP ? TYPE_FP8_FNUZ : TYPE_FP8_OCP;
     g_auto(LoosePlan) other = {0};
-    if (winner->needs || !loose_plan_make(&other, family, &winner->shape, &target, config, NULL))
+    if (config->variant->needs ||
+        !loose_plan_make(&other, family, &winner->shape, &target, config, NULL))
         return false;
     for (int i = 0; i < MAX_BUFFERS; i++)
         if (other.buffers[i].type != winner->loose.buffers[i].type)
@@ -116,7 +117,6 @@ static EmitWinner *winner_new(const Family *family, const Result *result, GError
     winner->shape_text = shape_text(family, &winner->shape);
     winner->config = config_text(&config);
     winner->time_us = result->time_us.median;
-    winner->needs = config.variant->needs;
     winner->portable = is_portable(family, winner, &config, *target);
     return g_steal_pointer(&winner);
 }

@@ -10,8 +10,8 @@ typedef struct {
     char *config;
     double time_us;
     LoosePlan loose;
-    unsigned needs; /* of Feature */
-    bool portable;  /* it would be planned alike for the other wave width and FP8 format */
+    bool portable; /* it needs no feature, and is planned alike for the other wave width and FP8
+                      format */
 } EmitWinner;
 
 typedef struct {

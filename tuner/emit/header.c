@@ -16,22 +16,15 @@ static const char statuses[] =
     "};\n"
     "#endif\n\n";
 
-static bool needs_any(const Emission *emission, unsigned features)
+Vendors emit_vendors(const Emission *emission)
 {
+    const Target *target = &emission->target;
+    bool nvidia =
+        g_str_has_prefix(target->arch, "sm_") || (target->simulated && target->lanes == 32);
     EACH (const EmitWinner, winner, emission->winners)
-        if (winner->needs & features)
-            return true;
-    return false;
-}
-
-bool emit_needs_nvidia(const Emission *emission)
-{
-    return needs_any(emission, FEATURE_MMA | FEATURE_HOPPER);
-}
-
-bool emit_needs_amd(const Emission *emission)
-{
-    return needs_any(emission, FEATURE_MFMA | FEATURE_MFMA_8BIT);
+        if (!winner->portable)
+            return nvidia ? VENDOR_NVIDIA : VENDOR_AMD;
+    return VENDOR_EITHER;
 }
 
 GStrv emission_build_commands(const Emission *emission)
@@ -45,9 +38,9 @@ GStrv emission_build_commands(const Emission *emission)
         g_strdup_printf("nvcc -std=c++17 -O3 -gencode arch=compute_%s,code=sm_%s -x cu -c %s.hip",
                         number, number, emission->name);
     g_autoptr(GStrvBuilder) commands = g_strv_builder_new();
-    if (!emit_needs_nvidia(emission))
+    if (emit_vendors(emission) != VENDOR_NVIDIA)
         g_strv_builder_add(commands, hipcc);
-    if (!emit_needs_amd(emission))
+    if (emit_vendors(emission) != VENDOR_AMD)
         g_strv_builder_add(commands, nvcc);
     return g_strv_builder_end(commands);
 }

@@ -10,6 +10,14 @@
 
 #include <inttypes.h>
 
+static const char *const guards[] = {
+    [VENDOR_EITHER] = "",
+    [VENDOR_AMD] = "#ifdef __CUDACC__\n#error \"These winners were planned for an AMD GPU: build "
+                   "them with hipcc\"\n#endif\n",
+    [VENDOR_NVIDIA] = "#if !defined(__CUDACC__) && !defined(KDECK_CPU)\n#error \"These winners "
+                      "were planned for an NVIDIA GPU: build them with nvcc\"\n#endif\n",
+};
+
 typedef struct {
     const Emission *emission;
     json_t *files;
@@ -273,17 +281,11 @@ bool emit_source(const Emission *emission, json_t *files, GError **error)
     if (!append_function(host, &writer, error))
         return false;
 
-    const char *guard =
-        emit_needs_nvidia(emission) ? "#ifndef __CUDACC__\n#error \"These winners use NVIDIA's "
-                                      "instructions: build them with nvcc\"\n#endif\n"
-        : emit_needs_amd(emission)  ? "#ifdef __CUDACC__\n#error \"These winners use AMD's "
-                                      "instructions: build them with hipcc\"\n#endif\n"
-                                    : "";
     g_autofree char *support = support_text(&writer);
-    g_autofree char *source =
-        g_strdup_printf("/* Written by kdeck emit; %1$s.h says how to build and call it. */\n%2$s"
-                        "#include \"%1$s.h\"\n#include \"%3$s\"\n\n%4$s%5$s",
-                        emission->name, guard, support_name, namespaces->str, host->str);
+    g_autofree char *source = g_strdup_printf(
+        "/* Written by kdeck emit; %1$s.h says how to build and call it. */\n%2$s"
+        "#include \"%1$s.h\"\n#include \"%3$s\"\n\n%4$s%5$s",
+        emission->name, guards[emit_vendors(emission)], support_name, namespaces->str, host->str);
     json_object_set_new(files, name, json_text(source));
     json_object_set_new(files, support_name, json_text(support));
     return true;

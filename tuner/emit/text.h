@@ -11,6 +11,7 @@ char *emit_prototype(const Emission *emission);
 /* Sets `files[name]` to the text of the source, and of each file that it includes. */
 bool emit_source(const Emission *emission, json_t *files, GError **error);
 
-/* Whether some winner has instructions of one vendor's only. */
-bool emit_needs_nvidia(const Emission *emission);
-bool emit_needs_amd(const Emission *emission);
+typedef enum { VENDOR_EITHER, VENDOR_AMD, VENDOR_NVIDIA } Vendors;
+
+/* Whose GPUs the winners suit: only the one that they were tuned for, unless all are portable. */
+Vendors emit_vendors(const Emission *emission);
