@@ -1,6 +1,7 @@
 #include "app/tui/panels.h"
 
 #include "app/tui/score.h"
+#include "app/tui/widgets/abridge.h"
 #include "app/tui/widgets/chart.h"
 
 enum { LEAST_PLOT_ROWS = 4 };
@@ -111,14 +112,14 @@ static Label describe_conditions(const Result *result)
 
 void panel_draw_run(Area box, const char *title, const Result *result)
 {
-    Area inside = box_draw(box, STYLE_BORDER, title);
+    g_autofree char *heading = abridge_to_fit(title, box.width - 4);
+    Area inside = box_draw(box, STYLE_BORDER, heading);
     (result->status == STATUS_OK ? draw_success : draw_failure)(inside, result);
     bool notable = result->shared_gpu || result->hot_cache || result->device.target.simulated;
     if (result->status == STATUS_OK)
         box_footnote(box, notable ? STYLE_WARNING : STYLE_MUTED, describe_conditions(result).text);
-    Area foot = area_inset(area_row(box, box.height - 1), 1, 0);
-    if (foot.width > canvas_measure(result->shape) + 30)
-        draw_text(&foot, STYLE_MUTED, " %s ", result->shape);
+    g_autofree char *shape = abridge_to_fit(result->shape, box.width - 32);
+    box_caption(box, STYLE_MUTED, shape);
 }
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "app/tui/dialog.h"
 #include "app/tui/settings.h"
 #include "kernels/shape.h"
+#include "kernels/user/python_packages.h"
 
 #define DEFAULT_MODEL "glm5"
 enum { DEFAULT_TP = 8, MAX_TP = 4096, IDLE_READING_S = 1, BUSY_READING_US = 80000 };
@@ -140,6 +141,11 @@ bool task_is_running(const Task *task)
     return task->bench->tasks->len && task->bench->tasks->pdata[0] == task;
 }
 
+bool task_is_stopping(const Task *task)
+{
+    return cancel_requested(job_cancellation(task->job));
+}
+
 const char *workbench_activity(const Workbench *bench)
 {
     const Task *task = bench->tasks->len ? bench->tasks->pdata[0] : NULL;
@@ -150,7 +156,7 @@ void workbench_interrupt(Workbench *bench, const char *deed, void (*proceed)(voi
                          void *owner)
 {
     const Task *task = bench->tasks->len ? bench->tasks->pdata[0] : NULL;
-    if (!task || !task->kind->lengthy || cancel_requested(job_cancellation(task->job))) {
+    if (!task || !task->kind->lengthy || task_is_stopping(task)) {
         proceed(owner);
         return;
     }
@@ -163,7 +169,7 @@ void workbench_interrupt(Workbench *bench, const char *deed, void (*proceed)(voi
 Label task_stage(const Task *task)
 {
     const char *activity = workbench_activity(task->bench);
-    if (cancel_requested(job_cancellation(task->job)))
+    if (task_is_stopping(task))
         return label_printf("stopping");
     if (!task_is_running(task) && activity)
         return label_printf("waiting: the device is %s", activity);
@@ -303,6 +309,20 @@ static bool load_remembered_rank(Rank *rank)
            load_rank(name, (int)tp, rank, NULL);
 }
 
+static bool survey_python(G_GNUC_UNUSED Job *job, G_GNUC_UNUSED void *data,
+                          G_GNUC_UNUSED GError **error)
+{
+    python_await_survey();
+    return true;
+}
+
+/* Only now is it known which peers can run, and this has the views list them again. */
+static void end_survey(void *data, G_GNUC_UNUSED const GError *error)
+{
+    Workbench *bench = data;
+    bench->history_revision++;
+}
+
 Workbench *workbench_new(Tui *tui, GError **error)
 {
     const TuiOptions *options = tui_options(tui);
@@ -319,6 +339,7 @@ Workbench *workbench_new(Tui *tui, GError **error)
                          .db = g_steal_pointer(&db),
                          .disk_db = g_steal_pointer(&disk_db),
                          .lane = tui_add_lane(tui),
+                         .aside = tui_add_lane(tui),
                          .tasks = g_ptr_array_new(),
                          .scores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     if (database_is_transient(bench->db))
@@ -326,6 +347,8 @@ Workbench *workbench_new(Tui *tui, GError **error)
                 "The database is inside this container and will vanish with it; use --db or "
                 "KDECK_DB to put it on a mounted volume.");
     workbench_use_device(bench, options->device);
+    static const JobKind surveying = {.work = survey_python, .finish = end_survey};
+    job_start(bench->aside, &surveying, bench);
     return bench;
 }
 

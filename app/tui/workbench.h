@@ -19,6 +19,8 @@ struct Workbench {
     /* These count changes, so that a view can tell on drawing whether it is behind. */
     int setup_revision;   /* of the device, the model or the cache mode */
     int history_revision; /* of the runs in the database */
+    int code_revision;    /* of the user's files */
+    Lane *aside;          /* for slow work that needs neither the device nor the database */
     Database *disk_db;    /* for jobs on the disk lane only */
 
     Lane *lane;
@@ -87,6 +89,7 @@ void workbench_interrupt(Workbench *bench, const char *deed, void (*proceed)(voi
 Task *task_start(Workbench *bench, const TaskKind *kind, void *data);
 void task_cancel(Task *task);
 bool task_is_running(const Task *task);
+bool task_is_stopping(const Task *task);
 
 /* "compiling", or what it waits for. */
 Label task_stage(const Task *task);

@@ -4,31 +4,16 @@
 #include "app/tui/errands.h"
 #include "app/tui/panels.h"
 #include "app/tui/views/inspect.h"
-#include "app/tui/views/selection.h"
+#include "app/tui/views/kernels_state.h"
+#include "app/tui/views/pairing.h"
 #include "app/tui/views/tune.h"
 #include "kernels/catalog.h"
 #include "kernels/shape.h"
 #include "tuner/measure.h"
 
-enum { WIDE_COLUMNS = 140, FAMILY_COLUMNS = 22 };
-
 extern const View kernels_view;
 
-typedef struct Run Run;
-
 typedef struct {
-    Tui *tui;
-    Workbench *bench;
-    Selection selection;
-    Run *run;    /* the latest, until it ends */
-    Result last; /* what the live panel shows */
-    bool has_result;
-    char *problem; /* why the latest run could not be made */
-    Config edited; /* whose parameter the picker of values is for */
-    int edited_param;
-} Kernels;
-
-struct Run {
     Kernels *view;
     Task *task;
     Workload workload;
@@ -36,7 +21,7 @@ struct Run {
     GArray *configs;
     int watched; /* the config that the live panel follows */
     Result *results;
-};
+} Run;
 
 static bool measure_run(Session *session, const Watcher *watcher, void *data, GError **error)
 {
@@ -53,7 +38,7 @@ static bool measure_run(Session *session, const Watcher *watcher, void *data, GE
 static void show_result(void *data, int index, const Result *result)
 {
     const Run *run = data;
-    if (run->view->run == run && index == run->watched) {
+    if (run->view->task == run->task && index == run->watched) {
         run->view->last = *result;
         run->view->has_result = true;
     }
@@ -63,9 +48,9 @@ static void end_run(void *data, const GError *error)
 {
     const Run *run = data;
     Kernels *view = run->view;
-    if (view->run != run)
+    if (view->task != run->task)
         return;
-    view->run = NULL;
+    view->task = NULL;
     if (error && !g_error_matches(error, KDECK_ERROR, KDECK_ERROR_CANCELLED))
         view->problem = g_strdup(error->message);
 }
@@ -78,8 +63,16 @@ static void free_run(void *data)
     g_free(run);
 }
 
-/* Live for the selected config, or once for all that can run. */
-static void start_run(Kernels *view, const Workload *workload, MeasureMode mode)
+/* The selected config runs live if it is alone, and otherwise all are timed once. */
+typedef enum { FIELD_ALONE, FIELD_VARIANTS, FIELD_PEERS_TOO } RunField;
+
+static bool is_in_field(const ConfigRow *row, RunField field)
+{
+    return !row->refusal[0] &&
+           field >= (row->config.variant->peer ? FIELD_PEERS_TOO : FIELD_VARIANTS);
+}
+
+static void start_run(Kernels *view, const Workload *workload, RunField field)
 {
     static const TaskKind measuring = {.activity = "running",
                                        .endless = true,
@@ -90,7 +83,7 @@ static void start_run(Kernels *view, const Workload *workload, MeasureMode mode)
     Run *run = g_new(Run, 1);
     *run = (Run){.view = view,
                  .workload = *workload,
-                 .mode = mode,
+                 .mode = field == FIELD_ALONE ? MEASURE_LIVE : MEASURE_ONCE,
                  .configs = g_array_new(FALSE, FALSE, sizeof(Config))};
     const Listing *listing = &view->selection.configs;
     for (int place = 0; place < listing_shown_count(listing); place++) {
@@ -98,14 +91,13 @@ static void start_run(Kernels *view, const Workload *workload, MeasureMode mode)
             selection_config_at(&view->selection, listing_row_at(listing, place));
         if (place == listing->cursor)
             run->watched = (int)run->configs->len;
-        if (place == listing->cursor || (mode == MEASURE_ONCE && !row->refusal[0]))
+        if (place == listing->cursor || is_in_field(row, field))
             g_array_append_val(run->configs, row->config);
     }
     run->results = g_new0(Result, run->configs->len);
-    view->run = run;
     view->has_result = false;
     g_clear_pointer(&view->problem, g_free);
-    run->task = task_start(view->bench, &measuring, run);
+    run->task = view->task = task_start(view->bench, &measuring, run);
 }
 
 static Workload chosen_workload(const Kernels *view)
@@ -131,13 +123,19 @@ static void run_live(void *state)
 {
     Workload workload = chosen_workload(state);
     if (has_config(state))
-        start_run(state, &workload, MEASURE_LIVE);
+        start_run(state, &workload, FIELD_ALONE);
 }
 
 static void run_all(void *state)
 {
     Workload workload = chosen_workload(state);
-    start_run(state, &workload, MEASURE_ONCE);
+    start_run(state, &workload, FIELD_VARIANTS);
+}
+
+static void run_with_peers(void *state)
+{
+    Workload workload = chosen_workload(state);
+    start_run(state, &workload, FIELD_PEERS_TOO);
 }
 
 void kernels_view_run(Tui *tui, const Workload *workload, const Config *config)
@@ -148,19 +146,19 @@ void kernels_view_run(Tui *tui, const Workload *workload, const Config *config)
     selection_set_shape(&view->selection, workload->family, &workload->shape);
     selection_set_config(&view->selection, config);
     tui_focus(tui, &view->selection.configs.pane);
-    start_run(view, workload, MEASURE_LIVE);
+    start_run(view, workload, FIELD_ALONE);
 }
 
 static bool is_running(void *state)
 {
     const Kernels *view = state;
-    return view->run != NULL;
+    return view->task != NULL;
 }
 
 static void stop(void *state)
 {
     const Kernels *view = state;
-    task_cancel(view->run->task);
+    task_cancel(view->task);
 }
 
 static bool has_param(void *state)
@@ -281,14 +279,15 @@ static void tune_shape(void *state)
 {
     const Kernels *view = state;
     Workload workload = chosen_workload(view);
-    tune_view_start(view->tui, &workload, 1);
+    tune_view_start(view->tui, &workload, 1, selection_config(&view->selection)->config.variant);
 }
 
 static void tune_shapes(void *state)
 {
     const Kernels *view = state;
     g_autoptr(GArray) workloads = selection_workloads(&view->selection);
-    tune_view_start(view->tui, (const Workload *)workloads->data, (int)workloads->len);
+    tune_view_start(view->tui, (const Workload *)workloads->data, (int)workloads->len,
+                    selection_config(&view->selection)->config.variant);
 }
 
 static void inspect_config(void *state)
@@ -296,6 +295,32 @@ static void inspect_config(void *state)
     const Kernels *view = state;
     Workload workload = chosen_workload(view);
     inspect_view_open(view->tui, &workload, &selection_config(&view->selection)->config);
+}
+
+static void mark(void *state)
+{
+    Kernels *view = state;
+    if (!pairing_toggle(&view->selection))
+        tui_say(view->tui, STYLE_WARNING, "A duel takes up to %d configs.", MAX_SIDES);
+    tui_focus(view->tui, &view->selection.configs.pane);
+}
+
+static bool has_marks(void *state)
+{
+    const Kernels *view = state;
+    return view->selection.mark_count > 0;
+}
+
+static void unmark(void *state)
+{
+    Kernels *view = state;
+    view->selection.mark_count = 0;
+}
+
+static void duel(void *state)
+{
+    const Kernels *view = state;
+    pairing_duel(&view->selection);
 }
 
 static bool has_result(void *state)
@@ -315,7 +340,7 @@ static void toggle_cache(void *state)
     Kernels *view = state;
     workbench_use_cache(view->bench, !view->bench->hot_cache);
     selection_update(&view->selection);
-    if (view->run)
+    if (view->task)
         run_live(view);
 }
 
@@ -337,16 +362,26 @@ static const Action actions[] = {
     {"run", "Enter r", "run", "Verify the config, then time it live until stopped", .run = run_live,
      .applies = has_config},
     {"stop", "Esc", "stop", "Stop the run, and save it", .run = stop, .applies = is_running},
-    {"run-all", "a", "time all", "Time every listed config, interleaved, for the speed-ups",
-     .run = run_all, .applies = has_config},
-    {"tune", "t", "tune", "Tune this shape", .run = tune_shape, .applies = has_config},
+    {"run-all", "a", "time all",
+     "Time every listed config but the peers, interleaved, for the speed-ups", .run = run_all,
+     .applies = has_config},
+    {"tune", "t", "tune", "Tune this shape; on a peer, tune that peer", .run = tune_shape,
+     .applies = has_config},
+    {"duel", "d", "duel",
+     "Duel the marked configs, or this one with the one mark or with its natural rival",
+     .run = duel, .applies = has_config},
+    {"export", "e", "export", "Write the tuned tables as CSV", .run = export_tables},
     {"inspect", "i", "inspect", "Compare the output with the reference, element by element",
      .run = inspect_config, .applies = has_config},
+    {"mark", "Space", "mark", "Mark this config for a duel, or take its mark off", .run = mark,
+     .applies = has_config},
+    {"unmark", "u", "unmark", "Take all marks off", .run = unmark, .applies = has_marks},
     {"new-shape", "n", "new shape", "Type a shape", .run = type_shape, .applies = is_ready},
     {"model", "m", "model", "Take the shapes from another model or tensor-parallel degree",
      .run = pick_model},
-    {"export", "e", "export", "Write the tuned tables as CSV", .run = export_tables},
     {"tune-all", "T", "tune all", "Tune every listed shape", .run = tune_shapes,
+     .applies = has_config},
+    {"run-peers", "A", NULL, "Time every listed config, the peers too", .run = run_with_peers,
      .applies = has_config},
     {"raise", "+ =", NULL, "Raise the selected parameter, and run", .run = raise_value,
      .applies = has_param},
@@ -360,75 +395,11 @@ static const Action actions[] = {
     {0},
 };
 
-static void draw_introduction(const Kernels *view, Area inside)
-{
-    const ConfigRow *row = selection_config(&view->selection);
-    const Family *family = view->selection.family;
-    g_autofree char *text =
-        g_strdup_printf("%s\n%s\n\n%s", family->summary,
-                        row && row->config.variant->summary ? row->config.variant->summary : "",
-                        row ? "Enter runs it live; a times every variant." : "");
-    draw_centred(inside, STYLE_MUTED, text);
-}
-
-static void draw_live(const Kernels *view, Area box)
-{
-    if (view->has_result) {
-        g_autofree char *title =
-            g_strdup_printf("%s · %s", view->run ? "● Live" : "Last run", view->last.config);
-        panel_draw_run(box, title, &view->last);
-        box_note(box, STYLE_MUTED, view->last.family);
-        return;
-    }
-    Area inside = box_draw(box, STYLE_BORDER, "Live");
-    if (view->run)
-        draw_centred(inside, STYLE_TEXT,
-                     label_printf("%s…", task_stage(view->run->task).text).text);
-    else if (view->problem)
-        draw_paragraph(&inside, STYLE_BAD, "✗ %s", view->problem);
-    else
-        draw_introduction(view, inside);
-}
-
-static void draw_selection(Kernels *view, Area area)
-{
-    Selection *selection = &view->selection;
-    Area families, shapes, params;
-    if (area.width >= WIDE_COLUMNS) {
-        families = area_cut_left(&area, FAMILY_COLUMNS);
-        shapes = area_cut_left(&area, area.width * 35 / 100);
-        params = area_cut_bottom(&area, CLAMP(selection->params.row_count + 3, 7, area.height / 2));
-    } else {
-        shapes = area_cut_top(&area, area.height / 2);
-        families = area_cut_left(&shapes, FAMILY_COLUMNS);
-        params = area_cut_right(&area, MAX(area.width / 5, 20));
-    }
-    const Rank *rank = &view->bench->rank;
-    g_autofree char *title = g_strdup_printf("Shapes · %s tp%d", rank->model.name, rank->tp);
-    listing_draw(&selection->families, families, "Families");
-    listing_draw(&selection->shapes, shapes, title);
-    listing_draw(&selection->configs, area, "Variants");
-    listing_draw(&selection->params, params, "Parameters");
-    if (view->bench->hot_cache)
-        box_note(area, STYLE_WARNING, "hot cache");
-    const ConfigRow *baseline = selection_baseline(selection);
-    if (baseline)
-        box_note(area, STYLE_MUTED,
-                 label_printf("speed-up over %s", baseline->config.variant->name).text);
-    box_footnote(params, STYLE_KEY, has_param(view) ? "+ - change" : "");
-}
-
 static void draw(void *state, Area area)
 {
     Kernels *view = state;
-    const Workbench *bench = view->bench;
     selection_update(&view->selection);
-    Area lower =
-        area_cut_bottom(&area, MAX(8, area.height * (area.width >= WIDE_COLUMNS ? 50 : 38) / 100));
-    draw_selection(view, area);
-    panel_draw_sensors(panel_cut_sensors(&lower), &bench->device, bench->readings,
-                       bench->reading_count);
-    draw_live(view, lower);
+    kernels_draw(view, area);
 }
 
 static void *open_view(Tui *tui)

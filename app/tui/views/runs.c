@@ -26,8 +26,8 @@ typedef struct {
 static const ListingColumn columns[] = {
     {.title = "when", .least = 11},
     {.title = "family", .least = 12},
-    {.title = "shape", .least = 12},
-    {.title = "config", .least = 30, .grows = true},
+    {.title = "shape", .abridges = true},
+    {.title = "config", .abridges = true, .grows = true},
     {.title = "device", .least = 8, .optional = 1},
     {.title = "status"},
     {.title = "µs", .numeric = true},

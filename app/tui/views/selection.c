@@ -4,12 +4,16 @@
 #include "kernels/shape.h"
 #include "tuner/history.h"
 
+enum { MAX_TUNED_PEERS = 8 };
+
 typedef struct {
     Shape shape;
     const char *layer;
     bool tuned;
     Config winner;
-    Score score; /* the winner's */
+    Score score;                   /* the winner's */
+    Config peers[MAX_TUNED_PEERS]; /* the best of each peer that has been tuned */
+    int peer_count;
 } ShapeRow;
 
 typedef struct {
@@ -19,6 +23,7 @@ typedef struct {
 
 typedef struct {
     const Family *family;
+    Shape shape; /* on which it was edited */
     Config config;
 } EditedConfig;
 
@@ -62,7 +67,7 @@ GArray *selection_workloads(const Selection *selection)
     return workloads;
 }
 
-static const Score *score_of_row(const Selection *selection, const ConfigRow *row)
+const Score *selection_score(const Selection *selection, const ConfigRow *row)
 {
     Workload workload;
     return row && selection_workload(selection, &workload)
@@ -76,13 +81,31 @@ const ConfigRow *selection_baseline(const Selection *selection)
     double slowest_us = 0;
     for (guint i = 0; i < selection->config_rows->len; i++) {
         const ConfigRow *row = selection_config_at(selection, (int)i);
-        const Score *score = score_of_row(selection, row);
+        const Score *score = selection_score(selection, row);
         if (row->origin == ORIGIN_DEFAULT && score && score->time_us > slowest_us) {
             slowest = row;
             slowest_us = score->time_us;
         }
     }
     return slowest;
+}
+
+bool selection_is_mark(const ConfigRow *mark, const ConfigRow *row)
+{
+    if (mark->origin == ORIGIN_EDITED || row->origin == ORIGIN_EDITED)
+        return g_str_equal(mark->text, row->text);
+    if (!row->config.variant->peer && !mark->config.variant->peer &&
+        (mark->origin == ORIGIN_TUNED || row->origin == ORIGIN_TUNED))
+        return mark->origin == row->origin;
+    return g_str_equal(mark->config.variant->name, row->config.variant->name);
+}
+
+int selection_find_mark(const Selection *selection, const ConfigRow *row)
+{
+    for (int i = 0; i < selection->mark_count; i++)
+        if (selection_is_mark(&selection->marks[i], row))
+            return i;
+    return -1;
 }
 
 static void fill_family(G_GNUC_UNUSED void *owner, int row, G_GNUC_UNUSED int column,
@@ -114,14 +137,19 @@ static void fill_config(void *owner, int index, int column, ListingCell *cell)
     const Selection *selection = owner;
     const ConfigRow *row = selection_config_at(selection, index);
     if (column == 0) {
-        listing_put(cell, row->refusal[0] ? STYLE_MUTED : STYLE_TEXT, "%s%s", marks[row->origin],
-                    row->text);
+        int mark = selection_find_mark(selection, row);
+        listing_put(cell,
+                    mark >= 0         ? STYLE_KEY
+                    : row->refusal[0] ? STYLE_MUTED
+                                      : STYLE_TEXT,
+                    "%s%s%s%s", mark < 0 ? "" : label_printf("[%c] ", 'A' + mark).text,
+                    row->config.variant->peer ? "peer " : "", marks[row->origin], row->text);
     } else if (row->refusal[0]) {
         listing_put(cell, STYLE_MUTED, "– %s", row->refusal);
         cell->spans = true;
     } else {
-        const Score *baseline = score_of_row(selection, selection_baseline(selection));
-        score_fill(cell, score_of_row(selection, row), column - 1, baseline);
+        const Score *baseline = selection_score(selection, selection_baseline(selection));
+        score_fill(cell, selection_score(selection, row), column - 1, baseline);
     }
 }
 
@@ -161,12 +189,39 @@ static void add_config(Selection *selection, const Shape *shape, Config config, 
     g_autoptr(GError) error = NULL;
     Config stand_in;
     if (!config_applies(selection->family, &config, shape, target, &error)) {
-        bool has_stand_in = config_preferred(selection->family, shape, target, &stand_in, NULL);
+        bool has_stand_in = !config.variant->peer &&
+                            config_preferred(selection->family, shape, target, &stand_in, NULL);
         g_snprintf(row.refusal, sizeof row.refusal, "%s%s%s", error->message,
                    has_stand_in ? "; see " : "", has_stand_in ? stand_in.variant->name : "");
     }
     if (find_config(selection, row.text) < 0)
         g_array_append_val(selection->config_rows, row);
+}
+
+static void add_variant(Selection *selection, const ShapeRow *shape, const Variant *variant)
+{
+    for (const Config *tuned = shape->peers; tuned < shape->peers + shape->peer_count; tuned++)
+        if (tuned->variant == variant) {
+            add_config(selection, &shape->shape, *tuned, ORIGIN_TUNED);
+            return;
+        }
+    add_config(
+        selection, &shape->shape,
+        config_default(selection->family, variant, &shape->shape, &selection->bench->device.target),
+        ORIGIN_DEFAULT);
+}
+
+/* The winner, the user's own, kdeck's, then the peers; in each, those that cannot run come last. */
+static int rank_of(const ConfigRow *row)
+{
+    const Variant *variant = row->config.variant;
+    int group = variant->peer ? 3 : row->origin == ORIGIN_TUNED ? 0 : variant->users_own ? 1 : 2;
+    return 2 * group + (row->refusal[0] != '\0');
+}
+
+static int by_rank(gconstpointer a, gconstpointer b)
+{
+    return rank_of(a) - rank_of(b);
 }
 
 static void add_configs(Selection *selection, const ShapeRow *shape)
@@ -175,15 +230,13 @@ static void add_configs(Selection *selection, const ShapeRow *shape)
     if (shape->tuned)
         add_config(selection, &shape->shape, shape->winner, ORIGIN_TUNED);
     for (const Variant *const *variant = catalog_variants(family); *variant; variant++)
-        add_config(
-            selection, &shape->shape,
-            config_default(family, *variant, &shape->shape, &selection->bench->device.target),
-            ORIGIN_DEFAULT);
+        add_variant(selection, shape, *variant);
     for (guint i = 0; i < selection->edited_configs->len; i++) {
         const EditedConfig *edited = &g_array_index(selection->edited_configs, EditedConfig, i);
         if (edited->family == family)
             add_config(selection, &shape->shape, edited->config, ORIGIN_EDITED);
     }
+    g_array_sort(selection->config_rows, by_rank);
 }
 
 /* The row of the same config, else of the same variant, else the first that runs. */
@@ -191,8 +244,9 @@ static int find_successor(const Selection *selection, const ConfigRow *chosen)
 {
     int count = (int)selection->config_rows->len;
     int found = find_config(selection, chosen->text);
-    for (int row = 0; found < 0 && row < count; row++)
-        if (selection_config_at(selection, row)->config.variant == chosen->config.variant)
+    for (int row = 0; found < 0 && chosen->config.variant && row < count; row++)
+        if (g_str_equal(selection_config_at(selection, row)->config.variant->name,
+                        chosen->config.variant->name))
             found = row;
     for (int row = 0; found < 0 && row < count; row++)
         if (!selection_config_at(selection, row)->refusal[0])
@@ -230,6 +284,17 @@ typedef struct {
     GArray *rows;
 } WinnerQuery;
 
+static void find_tuned_peers(const WinnerQuery *query, ShapeRow *row)
+{
+    row->peer_count = 0;
+    for (const Variant *const *variant = catalog_variants(query->workload.family);
+         *variant && row->peer_count < MAX_TUNED_PEERS; variant++)
+        if ((*variant)->peer && variant_param_count(*variant))
+            row->peer_count +=
+                duel_tuned_config(query->selection->bench->disk_db, &query->device,
+                                  &query->workload, *variant, &row->peers[row->peer_count]);
+}
+
 static bool find_winners(G_GNUC_UNUSED Job *job, void *data, G_GNUC_UNUSED GError **error)
 {
     WinnerQuery *query = data;
@@ -241,6 +306,7 @@ static bool find_winners(G_GNUC_UNUSED Job *job, void *data, G_GNUC_UNUSED GErro
                                     &query->workload, &row->winner, result);
         if (row->tuned)
             row->score = score_of(result);
+        find_tuned_peers(query, row);
     }
     return true;
 }
@@ -327,6 +393,7 @@ static void list_shapes(void *owner)
     int row = listing_row(&selection->families);
     if (row >= 0 && selection->family != catalog_families()[row]) {
         selection->family = catalog_families()[row];
+        selection->mark_count = 0;
         listing_set_columns(&selection->configs, selection->configs.columns);
     }
     name_shape_columns(selection);
@@ -339,10 +406,43 @@ static void list_shapes(void *owner)
     list_configs(selection);
 }
 
+static void list_families(Selection *selection)
+{
+    int count = 0;
+    while (catalog_families()[count])
+        count++;
+    listing_set_rows(&selection->families, count);
+}
+
+/* A file that is read again makes new variants and families, so each is found again by its name. */
+static void follow_code(Selection *selection)
+{
+    for (guint i = selection->typed_shapes->len; i-- > 0;) {
+        TypedShape *typed = &g_array_index(selection->typed_shapes, TypedShape, i);
+        g_autofree char *text = shape_text(typed->family, &typed->shape);
+        typed->family = catalog_family(typed->family->name, NULL);
+        if (!shape_parse(typed->family, text, &typed->shape, NULL))
+            g_array_remove_index(selection->typed_shapes, i);
+    }
+    for (guint i = selection->edited_configs->len; i-- > 0;) {
+        EditedConfig *edited = &g_array_index(selection->edited_configs, EditedConfig, i);
+        g_autofree char *text = config_text(&edited->config);
+        if (edited->family != catalog_family(edited->family->name, NULL) ||
+            !config_parse(edited->family, &edited->shape, &selection->bench->device.target, text,
+                          &edited->config, NULL))
+            g_array_remove_index(selection->edited_configs, i);
+    }
+    list_families(selection);
+}
+
 void selection_update(Selection *selection)
 {
     const Workbench *bench = selection->bench;
-    if (selection->setup_revision != bench->setup_revision)
+    bool has_new_code = selection->code_revision != bench->code_revision;
+    selection->code_revision = bench->code_revision;
+    if (has_new_code)
+        follow_code(selection);
+    if (has_new_code || selection->setup_revision != bench->setup_revision)
         list_shapes(selection);
     else if (selection->history_revision != bench->history_revision && bench->has_device)
         query_winners(selection);
@@ -355,15 +455,22 @@ void selection_update(Selection *selection)
                                     : "Press D to choose a device.";
 }
 
-void selection_set_shape(Selection *selection, const Family *family, const Shape *shape)
+void selection_set_family(Selection *selection, const Family *family)
 {
     selection_update(selection);
-    if (family != selection->family || find_shape(selection, shape) < 0) {
-        TypedShape typed = {family, *shape};
+    for (int row = 0; catalog_families()[row]; row++)
+        if (g_str_equal(catalog_families()[row]->name, family->name))
+            listing_select(&selection->families, row);
+    if (family != selection->family)
+        list_shapes(selection);
+}
+
+void selection_set_shape(Selection *selection, const Family *family, const Shape *shape)
+{
+    selection_set_family(selection, family);
+    if (find_shape(selection, shape) < 0) {
+        TypedShape typed = {selection->family, *shape};
         g_array_append_val(selection->typed_shapes, typed);
-        for (int row = 0; catalog_families()[row]; row++)
-            if (catalog_families()[row] == family)
-                listing_select(&selection->families, row);
         list_shapes(selection);
     }
     listing_select(&selection->shapes, find_shape(selection, shape));
@@ -373,8 +480,9 @@ void selection_set_shape(Selection *selection, const Family *family, const Shape
 void selection_set_config(Selection *selection, const Config *config)
 {
     g_autofree char *text = config_text(config);
-    if (find_config(selection, text) < 0) {
-        EditedConfig edited = {selection->family, *config};
+    const ShapeRow *shape = shape_at(selection, listing_row(&selection->shapes));
+    if (shape && find_config(selection, text) < 0) {
+        EditedConfig edited = {selection->family, shape->shape, *config};
         g_array_append_val(selection->edited_configs, edited);
         list_configs(selection);
     }
@@ -386,7 +494,7 @@ void selection_init(Selection *selection, Workbench *bench)
 {
     static const ListingColumn family_columns[] = {{.title = "family", .least = 8}, {0}};
     static const ListingColumn config_columns[] = {
-        {.title = "config", .least = 38, .grows = true}, SCORE_COLUMNS, {0}};
+        {.title = "config", .abridges = true, .grows = true}, SCORE_COLUMNS, {0}};
     static const ListingColumn param_columns[] = {{.title = "name", .least = 6},
                                                   {.title = "value", .numeric = true},
                                                   {.title = "meaning", .least = 16, .optional = 1},
@@ -404,10 +512,7 @@ void selection_init(Selection *selection, Workbench *bench)
     selection->shapes.moved = list_configs;
     selection->configs.moved = on_config_moved;
     selection->configs.empty = "Select a shape first.";
-    int count = 0;
-    while (catalog_families()[count])
-        count++;
-    listing_set_rows(&selection->families, count);
+    list_families(selection);
     list_shapes(selection);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/tui/workbench.h"
+#include "tuner/duel.h"
 
 typedef enum { ORIGIN_DEFAULT, ORIGIN_TUNED, ORIGIN_EDITED } Origin;
 
@@ -19,7 +20,9 @@ typedef struct {
     ListingColumn shape_columns[MAX_FIELDS + 3];
     GArray *shape_rows, *config_rows;
     GArray *typed_shapes, *edited_configs; /* of every family */
-    int setup_revision, history_revision;
+    ConfigRow marks[MAX_SIDES];            /* for a duel */
+    int mark_count;
+    int setup_revision, history_revision, code_revision;
     int winner_query;   /* tells the latest query's answer from older ones */
     bool config_chosen; /* by the user; until then the cursor follows the best config */
 } Selection;
@@ -41,8 +44,19 @@ const Param *selection_param(const Selection *selection);
 /* The config that speed-ups are stated against: the slowest default that was timed. */
 const ConfigRow *selection_baseline(const Selection *selection);
 
+/* Whether the row is the one that was marked, perhaps on another shape. */
+bool selection_is_mark(const ConfigRow *mark, const ConfigRow *row);
+
+/* The row's place among the marks, or -1. */
+int selection_find_mark(const Selection *selection, const ConfigRow *row);
+
+/* What was last measured for the row on the selected shape, or NULL. */
+const Score *selection_score(const Selection *selection, const ConfigRow *row);
+
 /* The shapes that the filter lets through, as an array of Workload. */
 GArray *selection_workloads(const Selection *selection);
+
+void selection_set_family(Selection *selection, const Family *family);
 
 /* These add the shape or the config if it is not listed yet. */
 void selection_set_shape(Selection *selection, const Family *family, const Shape *shape);

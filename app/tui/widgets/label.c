@@ -57,6 +57,11 @@ Label label_bandwidth(double gbps)
     return label_scaled(gbps, 1000, (const char *[]){"GB/s", "TB/s", NULL});
 }
 
+Label label_energy(double joules)
+{
+    return label_scaled(joules * 1e6, 1000, (const char *[]){"µJ", "mJ", "J", NULL});
+}
+
 Label label_bytes(double bytes)
 {
     return bytes < 1024

@@ -17,5 +17,6 @@ Label label_number(double value);
 Label label_count(gint64 count); /* 98,304 */
 Label label_time(double time_us);
 Label label_bandwidth(double gbps);
+Label label_energy(double joules);
 Label label_bytes(double bytes);
 Label label_duration(double seconds);

@@ -1,5 +1,6 @@
 #include "app/tui/widgets/listing.h"
 
+#include "app/tui/widgets/abridge.h"
 #include "app/tui/widgets/chart.h"
 
 #include <math.h>
@@ -187,6 +188,7 @@ void listing_set_columns(Listing *listing, const ListingColumn *columns)
     if (listing->sort_column >= listing->column_count)
         listing->sort_column = -1;
     memset(listing->widest, 0, sizeof listing->widest);
+    memset(listing->widest_abridged, 0, sizeof listing->widest_abridged);
 }
 
 void listing_init(Listing *listing, const ListingColumn *columns,
@@ -216,23 +218,49 @@ static void measure_row(Listing *listing, int row)
         if (cell.spans)
             break;
         listing->widest[column] = MAX(listing->widest[column], canvas_measure(cell.text));
+        g_autofree char *brief = listing->columns[column].abridges ? abridge(cell.text) : NULL;
+        if (brief)
+            listing->widest_abridged[column] =
+                MAX(listing->widest_abridged[column], canvas_measure(brief));
     }
+}
+
+static Span span_of(const Listing *listing, int index, bool abridged)
+{
+    const ListingColumn *column = &listing->columns[index];
+    int content = abridged ? listing->widest_abridged[index]
+                           : listing->widest[index] + (column->bar ? column->bar + 1 : 0);
+    int wanted = MAX(content, canvas_measure(column->title) + (index == listing->sort_column));
+    return (Span){.wanted = wanted,
+                  .least = column->least ? MAX(column->least, canvas_measure(column->title) + 1)
+                                         : wanted,
+                  .optional = column->optional,
+                  .grows = column->grows};
+}
+
+/* Of the columns that abridge, the widest that would be cut; or -1. */
+static int find_cut_column(const Listing *listing, const Span *spans, const bool *abridged)
+{
+    int found = -1;
+    for (int i = 0; i < listing->column_count; i++)
+        if (listing->columns[i].abridges && !abridged[i] && spans[i].width < listing->widest[i] &&
+            (found < 0 || listing->widest[i] > listing->widest[found]))
+            found = i;
+    return found;
 }
 
 static void place_columns(Listing *listing, Area header)
 {
-    Span spans[LISTING_MAX_COLUMNS];
-    for (int i = 0; i < listing->column_count; i++) {
-        const ListingColumn *column = &listing->columns[i];
-        int content = listing->widest[i] + (column->bar ? column->bar + 1 : 0);
-        int wanted = MAX(content, canvas_measure(column->title) + (i == listing->sort_column));
-        spans[i] = (Span){
-            .wanted = wanted,
-            .least = column->least ? MAX(column->least, canvas_measure(column->title) + 1) : wanted,
-            .optional = column->optional,
-            .grows = column->grows};
+    Span spans[LISTING_MAX_COLUMNS] = {0};
+    bool abridged[LISTING_MAX_COLUMNS] = {0};
+    for (int cut = 0; cut >= 0;) {
+        for (int i = 0; i < listing->column_count; i++)
+            spans[i] = span_of(listing, i, abridged[i]);
+        area_share(spans, listing->column_count, header.width, COLUMN_GAP);
+        cut = find_cut_column(listing, spans, abridged);
+        if (cut >= 0)
+            abridged[cut] = true;
     }
-    area_share(spans, listing->column_count, header.width, COLUMN_GAP);
     for (int i = 0; i < listing->column_count; i++) {
         listing->headings[i] = area_cut_left(&header, spans[i].width);
         area_cut_left(&header, spans[i].width ? COLUMN_GAP : 0);
@@ -267,7 +295,9 @@ static void draw_row(const Listing *listing, Area line, int row)
                 chart_progress(bar, cell.style == STYLE_TEXT ? STYLE_GRAPH_1 : cell.style,
                                cell.bar);
         }
-        (listing->columns[i].numeric ? draw_right : draw_text)(&room, cell.style, "%s", cell.text);
+        g_autofree char *text =
+            abridge_to_fit(cell.text, listing->columns[i].abridges ? room.width : G_MAXINT);
+        (listing->columns[i].numeric ? draw_right : draw_text)(&room, cell.style, "%s", text);
     }
 }
 
@@ -278,6 +308,16 @@ static void draw_cursor(const Listing *listing, Area line)
     bool focused = pane_has_focus(&listing->pane);
     draw_character(line, 0, 0, focused ? STYLE_FOCUS : STYLE_MUTED, U'▸');
     draw_highlight(line, focused ? STYLE_CURSOR : STYLE_MARKED);
+}
+
+/* What the selected row had to abridge goes whole into the border, where that has the room. */
+static void spell_out(const Listing *listing, Area box)
+{
+    for (int i = listing->column_count - 1; i >= 0; i--) {
+        ListingCell cell = get_cell(listing, listing_row(listing), i);
+        if (listing->columns[i].abridges && canvas_measure(cell.text) > listing->headings[i].width)
+            box_caption(box, STYLE_MUTED, cell.text);
+    }
 }
 
 void listing_draw(Listing *listing, Area area, const char *title)
@@ -306,4 +346,5 @@ void listing_draw(Listing *listing, Area area, const char *title)
         g_autofree char *position = g_strdup_printf("%d/%d", listing->cursor + 1, count);
         box_footnote(area, STYLE_MUTED, position);
     }
+    spell_out(listing, area);
 }

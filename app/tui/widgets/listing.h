@@ -11,6 +11,7 @@ typedef struct {
     int least;         /* the width that it may be cut to for optional columns; 0 for all of it */
     int optional;      /* when room is short, the highest goes first */
     bool grows;
+    bool abridges; /* holds configs or shapes, which lose their names before they are cut */
     bool unsorted; /* the owner cannot sort by it */
     int bar;       /* the width of a bar after the text */
 } ListingColumn;
@@ -40,6 +41,7 @@ typedef struct {
     GArray *order; /* the rows shown; NULL when that is all of them, in the owner's order */
     int cursor, top, page;
     int widest[LISTING_MAX_COLUMNS]; /* only grows, so that columns hold still while scrolling */
+    int widest_abridged[LISTING_MAX_COLUMNS];
     Area headings[LISTING_MAX_COLUMNS];
 } Listing;
 

@@ -48,6 +48,8 @@ Pager *pager_new(void)
 {
     Pager *pager = g_new(Pager, 1);
     *pager = (Pager){.pane = {.widget = pager, .move = scroll, .refilter = forget_wrapping},
+                     .margin = MARGIN,
+                     .label_style = STYLE_KEY,
                      .lines = new_lines(),
                      .rows = new_lines()};
     return pager;
@@ -93,7 +95,7 @@ static void wrap(Pager *pager, int width)
         g_autofree char *whole = g_strjoin(" ", line->text, line->label, NULL);
         if (!pane_matches(&pager->pane, whole))
             continue;
-        g_auto(GStrv) pieces = canvas_wrap(line->text, width - (line->label ? MARGIN : 0));
+        g_auto(GStrv) pieces = canvas_wrap(line->text, width - (line->label ? pager->margin : 0));
         for (char **piece = pieces; *piece; piece++)
             append(pager->rows, line->label && piece > pieces ? "" : line->label, line->style,
                    *piece);
@@ -115,9 +117,9 @@ void pager_draw(Pager *pager, Area area, const char *title)
     for (int i = pager->top; i < count && inside.height; i++) {
         const Line *row = &g_array_index(pager->rows, Line, i);
         Area line = area_cut_top(&inside, 1);
-        Area margin = area_cut_left(&line, row->label ? MARGIN : 0);
+        Area margin = area_cut_left(&line, row->label ? pager->margin : 0);
         if (row->label)
-            draw_text(&margin, STYLE_KEY, "%s", row->label);
+            draw_text(&margin, pager->label_style, "%s", row->label);
         draw_text(&line, row->style, "%s", row->text);
     }
     pane_draw_scrollbar(&pager->pane, pager->top, pager->page, count);

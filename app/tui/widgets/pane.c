@@ -42,6 +42,11 @@ void box_footnote(Area box, Style style, const char *text)
     draw_note(area_row(box, box.height - 1), style, text);
 }
 
+void box_caption(Area box, Style style, const char *text)
+{
+    draw_note(area_part(box, 0, box.height - 1, canvas_measure(text) + 4, 1), style, text);
+}
+
 bool pane_has_focus(const Pane *pane)
 {
     return pane->area.canvas && pane->area.canvas->focus == pane;

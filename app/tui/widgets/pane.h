@@ -33,6 +33,9 @@ Area box_draw(Area area, Style border, const char *title);
 void box_note(Area box, Style style, const char *text);
 void box_footnote(Area box, Style style, const char *text);
 
+/* The same, into the left end of the bottom border. */
+void box_caption(Area box, Style style, const char *text);
+
 /* A box that shows the focus and the filter. */
 Area pane_draw(Pane *pane, Area area, const char *title);
 bool pane_has_focus(const Pane *pane);

@@ -1,0 +1,77 @@
+/* The Kernels view as a picture: the four listings, the live run and the sensors. */
+#include "app/tui/panels.h"
+#include "app/tui/views/kernels_state.h"
+
+enum { WIDE_COLUMNS = 140, FAMILY_COLUMNS = 22 };
+
+static void draw_introduction(const Kernels *view, Area inside)
+{
+    const ConfigRow *row = selection_config(&view->selection);
+    const Family *family = view->selection.family;
+    g_autofree char *text =
+        g_strdup_printf("%s\n%s\n\n%s", family->summary,
+                        row && row->config.variant->summary ? row->config.variant->summary : "",
+                        row ? "Enter runs it live; a times every variant." : "");
+    draw_centred(inside, STYLE_MUTED, text);
+}
+
+static void draw_live(const Kernels *view, Area box)
+{
+    if (view->has_result) {
+        g_autofree char *title =
+            g_strdup_printf("%s · %s", view->task ? "● Live" : "Last run", view->last.config);
+        panel_draw_run(box, title, &view->last);
+        box_note(box, STYLE_MUTED, view->last.family);
+        return;
+    }
+    Area inside = box_draw(box, STYLE_BORDER, "Live");
+    if (view->task)
+        draw_centred(inside, STYLE_TEXT, label_printf("%s…", task_stage(view->task).text).text);
+    else if (view->problem)
+        draw_paragraph(&inside, STYLE_BAD, "✗ %s", view->problem);
+    else
+        draw_introduction(view, inside);
+}
+
+static void draw_selection(Kernels *view, Area area)
+{
+    Selection *selection = &view->selection;
+    Area families, shapes, params;
+    if (area.width >= WIDE_COLUMNS) {
+        families = area_cut_left(&area, FAMILY_COLUMNS);
+        shapes = area_cut_left(&area, area.width * 35 / 100);
+        params = area_cut_bottom(&area, CLAMP(selection->params.row_count + 3, 7, area.height / 2));
+    } else {
+        shapes = area_cut_top(&area, area.height / 2);
+        families = area_cut_left(&shapes, FAMILY_COLUMNS);
+        params = area_cut_right(&area, MAX(area.width / 5, 20));
+    }
+    const Rank *rank = &view->bench->rank;
+    g_autofree char *title = g_strdup_printf("Shapes · %s tp%d", rank->model.name, rank->tp);
+    listing_draw(&selection->families, families, "Families");
+    listing_draw(&selection->shapes, shapes, title);
+    listing_draw(&selection->configs, area, "Variants");
+    listing_draw(&selection->params, params, "Parameters");
+    if (view->bench->hot_cache)
+        box_note(area, STYLE_WARNING, "hot cache");
+    const ConfigRow *baseline = selection_baseline(selection);
+    if (baseline)
+        box_note(area, STYLE_MUTED,
+                 label_printf("speed-up over %s", baseline->config.variant->name).text);
+    box_caption(shapes, STYLE_KEY, "n new shape  m model");
+    box_caption(area, STYLE_KEY,
+                selection->mark_count ? "d duels the marked  u unmarks"
+                                      : "Space mark  i inspect  s source");
+    box_footnote(params, STYLE_KEY, selection_param(selection) ? "+ - change" : "");
+}
+
+void kernels_draw(Kernels *view, Area area)
+{
+    const Workbench *bench = view->bench;
+    Area lower =
+        area_cut_bottom(&area, MAX(8, area.height * (area.width >= WIDE_COLUMNS ? 50 : 38) / 100));
+    draw_selection(view, area);
+    panel_draw_sensors(panel_cut_sensors(&lower), &bench->device, bench->readings,
+                       bench->reading_count);
+    draw_live(view, lower);
+}
