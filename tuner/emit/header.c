@@ -34,9 +34,9 @@ GStrv emission_build_commands(const Emission *emission)
         g_strdup_printf("hipcc -std=c++17 -O3 --offload-arch=%s -c %s.hip",
                         g_str_has_prefix(arch, "gfx") ? arch : "gfx942", emission->name);
     const char *number = g_str_has_prefix(arch, "sm_") ? arch + strlen("sm_") : "90a";
-    g_autofree char *nvcc =
-        g_strdup_printf("nvcc -std=c++17 -O3 -gencode arch=compute_%s,code=sm_%s -x cu -c %s.hip",
-                        number, number, emission->name);
+    g_autofree char *nvcc = g_strdup_printf("nvcc -std=c++17 -O3 --expt-relaxed-constexpr -gencode "
+                                            "arch=compute_%s,code=sm_%s -x cu -c %s.hip",
+                                            number, number, emission->name);
     g_autoptr(GStrvBuilder) commands = g_strv_builder_new();
     if (emit_vendors(emission) != VENDOR_NVIDIA)
         g_strv_builder_add(commands, hipcc);

@@ -23,22 +23,45 @@ static void report_log(hiprtcProgram program, hiprtcResult status, GError **erro
     (void)fail(error, "%s", *g_strstrip(log) ? log : hiprtcGetErrorString(status));
 }
 
+/* hiprtc 5 cannot lower a name that is a macro, but it lists a descriptor for each kernel. */
+static char *sole_mangled_kernel(const GString *code)
+{
+    g_autoptr(GRegex) descriptor = g_regex_new("_Z\\w+(?=\\.kd)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *symbol = NULL;
+    g_regex_match_full(descriptor, code->str, (gssize)code->len, 0, 0, &match, NULL);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *found = g_match_info_fetch(match, 0);
+        if (symbol && !g_str_equal(symbol, found))
+            return NULL;
+        if (!symbol)
+            symbol = g_steal_pointer(&found);
+    }
+    return g_steal_pointer(&symbol);
+}
+
+static void append_symbol(GString *code, hiprtcProgram program, const char *entry)
+{
+    const char *lowered = NULL;
+    bool known =
+        hiprtcGetLoweredName(program, entry, &lowered) == HIPRTC_SUCCESS && lowered && *lowered;
+    g_autofree char *symbol = known ? g_strdup(lowered) : sole_mangled_kernel(code);
+    if (symbol && !g_str_equal(symbol, entry))
+        g_string_append_printf(code, "\n%s", symbol);
+}
+
 static GBytes *take_code(hiprtcProgram program, const Unit *unit, GError **error)
 {
-    const char *symbol = NULL;
-    bool mangled = !unit->built_in &&
-                   hiprtcGetLoweredName(program, unit->entry, &symbol) == HIPRTC_SUCCESS &&
-                   symbol && !g_str_equal(symbol, unit->entry);
-    g_autofree char *last_line = mangled ? g_strconcat("\n", symbol, NULL) : g_strdup("");
     size_t size = 0;
     hiprtcResult status = hiprtcGetCodeSize(program, &size);
-    g_autofree char *code = g_malloc(size + strlen(last_line) + 1);
+    g_autoptr(GString) code = g_string_set_size(g_string_new(NULL), size);
     if (status == HIPRTC_SUCCESS)
-        status = hiprtcGetCode(program, code);
+        status = hiprtcGetCode(program, code->str);
     if (status != HIPRTC_SUCCESS)
         return fail_null(error, "the compiler gave no code: %s", hiprtcGetErrorString(status));
-    size = (size_t)(g_stpcpy(code + size, last_line) - code);
-    return g_bytes_new_take(g_steal_pointer(&code), size);
+    if (!unit->built_in)
+        append_symbol(code, program, unit->entry);
+    return g_string_free_to_bytes(g_steal_pointer(&code));
 }
 
 static GBytes *compile(const Unit *unit, bool without_header, GError **error)
