@@ -3,7 +3,7 @@
 #define FAMILIES(X)                                                                                \
     X(silu_and_mul)                                                                                \
     X(gelu_and_mul)                                                                                \
-    X(gelu_tanh_and_mul)
+    X(gelu_tanh_and_mul) X(gemm_bf16) X(gemm_a8w8) X(gemm_a8w8_blockscale)
 
 #define DECLARE(name) extern const Family name##_family;
 FAMILIES(DECLARE)

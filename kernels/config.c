@@ -2,6 +2,8 @@
 
 #include "kernels/catalog.h"
 
+#define NEAR_ESTIMATE 1.5
+
 /* Where the buffers lie makes no difference to whether a config applies. */
 static const Address unbound[MAX_BUFFERS];
 
@@ -22,6 +24,11 @@ Config config_default(const Family *family, const Variant *variant, const Shape 
         config.value[i] = variant->params[i].values[0];
     if (variant->choose)
         variant->choose(&(Request){family, shape, target, unbound}, &config);
+    if (variant->estimate_us) {
+        g_autoptr(GArray) best =
+            config_shortlist(family, (const Variant *[]){variant, NULL}, shape, target, 1);
+        config = best->len ? g_array_index(best, Config, 0) : config;
+    }
     return config;
 }
 
@@ -89,6 +96,11 @@ bool config_applies(const Family *family, const Config *config, const Shape *sha
 bool config_preferred(const Family *family, const Shape *shape, const Target *target,
                       Config *config, GError **error)
 {
+    g_autoptr(GArray) best = config_shortlist(family, catalog_variants(family), shape, target, 1);
+    if (best->len) {
+        *config = g_array_index(best, Config, 0);
+        return true;
+    }
     g_autoptr(GError) reason = NULL;
     for (const Variant *const *variant = catalog_variants(family); *variant; variant++) {
         if ((*variant)->peer)
@@ -117,4 +129,52 @@ void config_enumerate(const Variant *variant, GArray *configs)
         }
         g_array_append_val(configs, config);
     }
+}
+
+typedef struct {
+    double time_us;
+    Config config;
+} Guess;
+
+static int by_guessed_time(gconstpointer a, gconstpointer b)
+{
+    double difference = ((const Guess *)a)->time_us - ((const Guess *)b)->time_us;
+    return (difference > 0) - (difference < 0);
+}
+
+static void add_guesses(GArray *guesses, const Request *request, const Variant *variant)
+{
+    g_autoptr(GArray) configs = g_array_new(FALSE, FALSE, sizeof(Config));
+    config_enumerate(variant, configs);
+    for (guint i = 0; i < configs->len; i++) {
+        Guess guess = {.config = g_array_index(configs, Config, i)};
+        guess.time_us = variant->estimate_us(request, &guess.config);
+        if (isfinite(guess.time_us))
+            g_array_append_val(guesses, guess);
+    }
+}
+
+GArray *config_shortlist(const Family *family, const Variant *const *variants, const Shape *shape,
+                         const Target *target, int length)
+{
+    g_autoptr(GArray) guesses = g_array_new(FALSE, FALSE, sizeof(Guess));
+    for (; *variants; variants++)
+        if ((*variants)->estimate_us && !variant_unavailable(*variants, target))
+            add_guesses(guesses, &(Request){family, shape, target, unbound}, *variants);
+    g_array_sort(guesses, by_guessed_time);
+
+    GArray *shortlist = g_array_new(FALSE, FALSE, sizeof(Config));
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    const Guess *first = (const Guess *)guesses->data;
+    for (guint i = 0; i < guesses->len; i++) {
+        const Variant *variant = first[i].config.variant;
+        int of_variant = GPOINTER_TO_INT(g_hash_table_lookup(taken, variant));
+        /* Estimates compare worst across variants, so each one that is near gets its chance. */
+        if ((int)i < length ||
+            (of_variant < length / 4 && first[i].time_us < NEAR_ESTIMATE * first->time_us)) {
+            g_array_append_val(shortlist, first[i].config);
+            g_hash_table_insert(taken, (gpointer)variant, GINT_TO_POINTER(of_variant + 1));
+        }
+    }
+    return shortlist;
 }

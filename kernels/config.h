@@ -12,7 +12,7 @@ bool config_parse(const Family *family, const Shape *shape, const Target *target
 Config config_default(const Family *family, const Variant *variant, const Shape *shape,
                       const Target *target);
 
-/* The default config of the first variant that applies; it stands in for those that do not. */
+/* The config with the lowest estimate, else the default of the first variant that applies. */
 bool config_preferred(const Family *family, const Shape *shape, const Target *target,
                       Config *config, GError **error);
 
@@ -25,3 +25,10 @@ Plan *config_plan(const Request *request, const Config *config, GError **error);
 
 /* Appends every combination of the variant's parameters to an array of Config. */
 void config_enumerate(const Variant *variant, GArray *configs);
+
+/*
+ * An array of Config, the most promising first, from those of the variants that estimate their
+ * times: the best `length`, and a few more for a variant that is near but has few among them.
+ */
+GArray *config_shortlist(const Family *family, const Variant *const *variants, const Shape *shape,
+                         const Target *target, int length);

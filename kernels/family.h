@@ -22,10 +22,11 @@ typedef struct {
 } Shape;
 
 typedef enum {
-    FEATURE_MFMA = 1 << 0,      /* AMD's matrix instructions for bf16 */
-    FEATURE_MFMA_8BIT = 1 << 1, /* and the 32-deep ones for FP8 and int8 */
-    FEATURE_MMA = 1 << 2,       /* NVIDIA's warp-wide matrix instructions, FP8 included */
-    FEATURE_HOPPER = 1 << 3,    /* wgmma, TMA and clusters */
+    FEATURE_MATRIX = 1 << 0, /* wave-wide matrix instructions for bf16 and int8, of either vendor */
+    FEATURE_MATRIX_FP8 = 1 << 1,
+    FEATURE_MFMA = 1 << 2,   /* they are AMD's */
+    FEATURE_MMA = 1 << 3,    /* they are NVIDIA's */
+    FEATURE_HOPPER = 1 << 4, /* wgmma, TMA and clusters */
 } Feature;
 
 /* What a kernel is compiled and planned for. */
@@ -72,6 +73,8 @@ typedef struct {
     void *input[MAX_BUFFERS];
     void *expected[MAX_BUFFERS];
     uint16_t *tolerance[MAX_BUFFERS]; /* written by problem_expect */
+    /* For the reference, from any thread: c[m][n] += a[m][k] * w[n][k], by a BLAS. */
+    void (*multiply_add)(int m, int n, int k, const double *a, const double *w, double *c);
 } Problem;
 
 typedef struct {
@@ -118,6 +121,29 @@ static inline void problem_expect(const Problem *problem, int buffer, int64_t in
 {
     element_set(problem->buffers[buffer].type, problem->expected[buffer], index, value);
     problem->tolerance[buffer][index] = tolerance_code(tolerance);
+}
+
+/* How far from `expected` a value can land, if it is rounded to nearest or, as aiter does, cut. */
+static inline float rounding_reach(ElementType type, float value, float expected)
+{
+    float nearest = format_round(type, value);
+    float cut = nearest;
+    if (fabsf(nearest) > fabsf(value))
+        cut -= copysignf(format_ulp(type, value), value);
+    return fabsf(nearest - expected) > fabsf(cut - expected) ? fabsf(nearest - expected)
+                                                             : fabsf(cut - expected);
+}
+
+/* The same for an element that right code has somewhere between two bounds before it rounds it.
+ * `type` is the buffer's, as a constant so that the conversions fold. */
+static inline __attribute__((always_inline)) void
+problem_expect_between(const Problem *problem, ElementType type, int buffer, int64_t index,
+                       float value, float bound, float other_bound)
+{
+    float expected = format_round(type, value);
+    float reach = rounding_reach(type, bound, expected);
+    float other_reach = rounding_reach(type, other_bound, expected);
+    problem_expect(problem, buffer, index, expected, reach > other_reach ? reach : other_reach);
 }
 
 #endif

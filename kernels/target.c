@@ -1,22 +1,24 @@
 #include "kernels/target.h"
 
 #define KIB 1024
-#define CDNA3 (FEATURE_MFMA | FEATURE_MFMA_8BIT)
+#define CDNA2 (FEATURE_MATRIX | FEATURE_MFMA)
+#define CDNA3 (CDNA2 | FEATURE_MATRIX_FP8)
+#define ADA (FEATURE_MATRIX | FEATURE_MMA | FEATURE_MATRIX_FP8)
 
 static const Target known[] = {
-    {"gfx90a", .lanes = 64, .cu_count = 104, .shared_bytes = 64 * KIB, .features = FEATURE_MFMA,
+    {"gfx90a", .lanes = 64, .cu_count = 104, .shared_bytes = 64 * KIB, .features = CDNA2,
      .fp8 = TYPE_FP8_FNUZ},
     {"gfx942", .lanes = 64, .cu_count = 304, .shared_bytes = 64 * KIB, .features = CDNA3,
      .fp8 = TYPE_FP8_FNUZ},
     {"gfx950", .lanes = 64, .cu_count = 256, .shared_bytes = 160 * KIB, .features = CDNA3,
      .fp8 = TYPE_FP8_OCP},
-    {"sm_89", .lanes = 32, .cu_count = 128, .shared_bytes = 99 * KIB, .features = FEATURE_MMA,
+    {"sm_89", .lanes = 32, .cu_count = 128, .shared_bytes = 99 * KIB, .features = ADA,
      .fp8 = TYPE_FP8_OCP},
     {"sm_90a", .lanes = 32, .cu_count = 132, .shared_bytes = 227 * KIB,
-     .features = FEATURE_MMA | FEATURE_HOPPER, .fp8 = TYPE_FP8_OCP},
+     .features = ADA | FEATURE_HOPPER, .fp8 = TYPE_FP8_OCP},
     {"cpu", .lanes = 64, .cu_count = 4, .shared_bytes = 64 * KIB, .features = CDNA3,
      .fp8 = TYPE_FP8_FNUZ, .simulated = true},
-    {"cpu-wave32", .lanes = 32, .cu_count = 4, .shared_bytes = 227 * KIB, .features = FEATURE_MMA,
+    {"cpu-wave32", .lanes = 32, .cu_count = 4, .shared_bytes = 227 * KIB, .features = ADA,
      .fp8 = TYPE_FP8_OCP, .simulated = true},
 };
 

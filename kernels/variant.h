@@ -44,6 +44,11 @@ struct Variant {
     const char *(*lacks)(const Variant *variant, const Target *target);
     /* Optional: sets parameters that suit the shape. They start at their first values. */
     void (*choose)(const Request *request, Config *config);
+    /*
+     * Optional, instead of `choose`: a rough time, or infinity for a config that is not worth
+     * trying. The lowest is the default, and tuning tries the lowest few.
+     */
+    double (*estimate_us)(const Request *request, const Config *config);
     /* Adds the steps to the plan, or fails with the reason that the config does not apply. */
     bool (*plan)(const Request *request, const Config *config, Plan *plan, GError **error);
 };

@@ -41,6 +41,8 @@ Child *child_start(const char *role, const char *const *argv, GError **error)
     /* OpenMP threads that spin while idle would take cores from the compilers. */
     g_auto(GStrv) environment =
         g_environ_setenv(g_get_environ(), "OMP_WAIT_POLICY", "passive", FALSE);
+    /* References call the BLAS from threads of their own. */
+    environment = g_environ_setenv(environment, "OPENBLAS_NUM_THREADS", "1", TRUE);
     int requests = -1;
     if (!g_spawn_async_with_pipes_and_fds(NULL, argv, (const char *const *)environment,
                                           G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH |

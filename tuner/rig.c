@@ -8,7 +8,7 @@
 #define TRANSFER_LIMIT_S 600
 #define DEFAULT_HANG_LIMIT_S 10
 /* The slowest that a right kernel is expected to be, for stretching the hang limit. */
-#define SLOWEST_GPU_WORK_PER_S 1e11
+#define SLOWEST_GPU_WORK_PER_S 1e12
 #define SLOWEST_CPU_WORK_PER_S 1e6
 #define SPARE_MEMORY_SHARE 0.5
 #define FLOOR_ROUNDS 5

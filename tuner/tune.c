@@ -4,6 +4,7 @@
 #include "tuner/history.h"
 #include "tuner/race.h"
 
+#define DEFAULT_CANDIDATES 32
 #define SCREENING_ROUNDS 3
 #define FINAL_ROUNDS 21
 #define MAX_FINALISTS 8
@@ -49,15 +50,25 @@ static GArray *list_configs(const Workload *workload, const TuneOptions *options
                             const Target *target)
 {
     GArray *configs = g_array_new(FALSE, FALSE, sizeof(Config));
+    g_autoptr(GPtrArray) estimating = g_ptr_array_new();
     for (const Variant *const *variant = catalog_variants(workload->family); *variant; variant++) {
         if (!is_wanted(*variant, options))
             continue;
         Config config = config_default(workload->family, *variant, &workload->shape, target);
-        if (variant_unavailable(*variant, target))
+        if (variant_unavailable(*variant, target) ||
+            ((*variant)->estimate_us &&
+             !config_applies(workload->family, &config, &workload->shape, target, NULL)))
             g_array_append_val(configs, config);
+        else if ((*variant)->estimate_us)
+            g_ptr_array_add(estimating, (gpointer)*variant);
         else
             config_enumerate(*variant, configs);
     }
+    g_ptr_array_add(estimating, NULL);
+    g_autoptr(GArray) shortlist = config_shortlist(
+        workload->family, (const Variant *const *)estimating->pdata, &workload->shape, target,
+        options->candidates ? options->candidates : DEFAULT_CANDIDATES);
+    g_array_append_vals(configs, shortlist->data, shortlist->len);
     return configs;
 }
 

@@ -6,7 +6,8 @@
 typedef struct {
     const Variant *variant; /* NULL for all of the family's but its peers */
     bool built_in_only;
-    bool afresh; /* time again the configs that an earlier tuning saved */
+    bool afresh;    /* time again the configs that an earlier tuning saved */
+    int candidates; /* how many to try where variants estimate their times; 0 for the usual 32 */
 } TuneOptions;
 
 typedef struct {

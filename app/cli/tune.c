@@ -11,6 +11,7 @@
 static ShapeOptions shape_options = {.ep = 1};
 static char *variant_name;
 static gboolean afresh;
+static int candidates;
 
 typedef struct {
     const GArray *workloads;
@@ -87,7 +88,7 @@ static void print_row(const Progress *progress, const Tuning *tuning)
 
 static bool choose_variant(const Family *family, TuneOptions *options, GError **error)
 {
-    *options = (TuneOptions){.afresh = afresh};
+    *options = (TuneOptions){.afresh = afresh, .candidates = MAX(candidates, 0)};
     return !variant_name || (options->variant = catalog_variant(family, variant_name, error));
 }
 
@@ -179,6 +180,8 @@ const Command tune_command = {
             {"tokens", 0, 0, G_OPTION_ARG_STRING, &shape_options.tokens,
              "Its token counts (default: 1 to 16384)", "N,N,..."},
             {"variant", 0, 0, G_OPTION_ARG_STRING, &variant_name, "Try only this variant", "NAME"},
+            {"candidates", 0, 0, G_OPTION_ARG_INT, &candidates,
+             "How many of a large space to try, the most promising first (default: 32)", "N"},
             {"afresh", 0, 0, G_OPTION_ARG_NONE, &afresh, "Time again what an earlier tuning saved",
              NULL},
             WORKLOAD_OPTIONS,

@@ -63,17 +63,6 @@ static inline float draw_input(uint64_t stream, int64_t index, bool is_gate)
     return value * (is_gate && index % 64 == 37 ? 48.0F : 2.0F);
 }
 
-/* How far from `expected` the product can land, if it is rounded to nearest or, as aiter does, cut.
- */
-static inline float product_reach(ElementType type, float product, float expected)
-{
-    float nearest = format_round(type, product);
-    float cut = nearest;
-    if (fabsf(nearest) > fabsf(product))
-        cut -= copysignf(format_ulp(type, product), product);
-    return MAX(fabsf(nearest - expected), fabsf(cut - expected));
-}
-
 static inline __attribute__((always_inline)) void
 compute_row(const Problem *problem, ElementType type, const GateRange *ranges, int64_t row)
 {
@@ -86,10 +75,8 @@ compute_row(const Problem *problem, ElementType type, const GateRange *ranges, i
         x[at + width] = (uint16_t)format_encode(type, draw_input(stream, at + width, false));
         GateRange f = ranges[x[at]];
         float u = (float)format_decode(type, x[at + width]);
-        float y = format_round(type, f.rounded * u);
-        float below = product_reach(type, f.low * u, y);
-        float above = product_reach(type, f.high * u, y);
-        problem_expect(problem, ACTIVATION_Y, row * width + column, y, MAX(below, above));
+        problem_expect_between(problem, type, ACTIVATION_Y, row * width + column, f.rounded * u,
+                               f.low * u, f.high * u);
     }
 }
 

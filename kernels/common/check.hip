@@ -12,15 +12,6 @@ typedef u16 Code;
 typedef u32 Code;
 #endif
 
-DEVICE float fp8_in_software(u32 code, bool fnuz)
-{
-    if (fnuz ? code == 0x80 : (code & 0x7F) == 0x7F)
-        return as_float(0x7FC00000);
-    u32 exponent = code >> 3 & 15;
-    float magnitude = (float)(exponent ? (8 + (code & 7)) << (exponent - 1) : code & 7);
-    return (code & 0x80 ? -magnitude : magnitude) / (fnuz ? 1024 : 512);
-}
-
 DEVICE float decode(u32 code)
 {
     if (TYPE == ELEMENT_BF16 || TYPE == ELEMENT_F16)

@@ -15,15 +15,13 @@ typedef struct alignas(16) {
 } Vector;
 
 /* As the host's ElementType numbers them. */
-enum {
-    ELEMENT_BF16,
-    ELEMENT_F16,
-    ELEMENT_F32,
-    ELEMENT_FP8_OCP,
-    ELEMENT_FP8_FNUZ,
-    ELEMENT_I8,
-    ELEMENT_I32
-};
+#define ELEMENT_BF16 0
+#define ELEMENT_F16 1
+#define ELEMENT_F32 2
+#define ELEMENT_FP8_OCP 3
+#define ELEMENT_FP8_FNUZ 4
+#define ELEMENT_I8 5
+#define ELEMENT_I32 6
 
 #define BF16_ROUNDED(bits) ((bits) + 0x7FFF + ((bits) >> 16 & 1))
 #define BF16_PACKED(low, high) (BF16_ROUNDED(low) >> 16 | (BF16_ROUNDED(high) & 0xFFFF0000U))
@@ -37,6 +35,7 @@ enum {
 #endif
 
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 
 DEVICE int lane_id(void)
 {
@@ -62,6 +61,20 @@ DEVICE float half_high(u32 word, bool f16)
 DEVICE u32 half_pack(float low, float high, bool f16)
 {
     return f16 ? f16_pack(low, high) : bf16_pack(low, high);
+}
+
+DEVICE float fp8_in_software(u32 code, bool fnuz)
+{
+    if (fnuz ? code == 0x80 : (code & 0x7F) == 0x7F)
+        return as_float(0x7FC00000);
+    u32 exponent = code >> 3 & 15;
+    float magnitude = (float)(exponent ? (8 + (code & 7)) << (exponent - 1) : code & 7);
+    return (code & 0x80 ? -magnitude : magnitude) / (fnuz ? 1024 : 512);
+}
+
+DEVICE int smaller(int a, int b)
+{
+    return a < b ? a : b;
 }
 
 /* `streaming` marks data that is used once, so that it displaces nothing in the caches. */

@@ -137,3 +137,15 @@ DEVICE void store_streaming(void *to, Vector v)
 {
     __builtin_nontemporal_store(__builtin_bit_cast(NativeVector, v), (NativeVector *)to);
 }
+
+DEVICE int wave_id(void)
+{
+    return __builtin_amdgcn_readfirstlane(thread_id() / LANES);
+}
+
+DEVICE void keep_order(void)
+{
+#if __has_builtin(__builtin_amdgcn_sched_barrier)
+    __builtin_amdgcn_sched_barrier(0);
+#endif
+}

@@ -133,3 +133,10 @@ DEVICE void store_streaming(void *to, Vector v)
 {
     store_cached(to, v);
 }
+
+DEVICE int wave_id(void)
+{
+    return thread_id() / LANES;
+}
+
+DEVICE void keep_order(void) {}

@@ -137,3 +137,12 @@ DEVICE void store_streaming(void *to, Vector v)
 {
     __stcs((uint4 *)to, make_uint4(v.word[0], v.word[1], v.word[2], v.word[3]));
 }
+
+/* Through a shuffle, so that the compiler knows it to be the same in every lane. */
+DEVICE int wave_id(void)
+{
+    return __shfl_sync(~0U, threadIdx.x / LANES, 0);
+}
+
+/* Keeps the compiler from scheduling instructions across this point, where it needs telling. */
+DEVICE void keep_order(void) {}

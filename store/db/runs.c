@@ -46,8 +46,9 @@ GArray *runs_find(Database *db, const RunQuery *query, GError **error)
         [RUNS_BY_STATUS] = "status",
         [RUNS_BY_TIME] = "time_us IS NULL, time_us",
     };
+    /* The plus keeps SQLite from going through the index, which would cost a sort. */
     g_autoptr(GString) sql = g_string_new("SELECT id FROM runs WHERE ");
-    g_string_append(sql, query->with_candidates ? "1" : "purpose IN ('run', 'winner')");
+    g_string_append(sql, query->with_candidates ? "1" : "+purpose IN ('run', 'winner')");
     g_auto(GStrv) words = g_strsplit(query->filter ? query->filter : "", " ", -1);
     for (char **word = words; *word; word++) {
         char *test = sqlite3_mprintf(

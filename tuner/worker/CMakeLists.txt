@@ -25,8 +25,9 @@ add_executable(kdeck-host host_main.c)
 target_link_libraries(kdeck-host PRIVATE serve ${CMAKE_DL_LIBS})
 kdeck_helper(kdeck-host)
 
+pkg_check_modules(BLAS REQUIRED IMPORTED_TARGET openblas)
 add_executable(kdeck-reference reference_main.c family_library.c ../layout.c)
-target_link_libraries(kdeck-reference PRIVATE serve kernels ${CMAKE_DL_LIBS})
+target_link_libraries(kdeck-reference PRIVATE serve kernels PkgConfig::BLAS ${CMAKE_DL_LIBS})
 kdeck_helper(kdeck-reference)
 
 kdeck_device(cpu COMPILER device/compile_cpu.c

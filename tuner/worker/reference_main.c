@@ -6,6 +6,7 @@
 #include "tuner/worker/family_library.h"
 #include "tuner/worker/serve.h"
 
+#include <cblas.h>
 #include <inttypes.h>
 #include <sys/mman.h>
 
@@ -15,6 +16,11 @@
 static const Family *family;
 static bool users_own;
 static Problem problem;
+
+static void multiply_add(int m, int n, int k, const double *a, const double *w, double *c)
+{
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, m, n, k, 1, a, k, w, k, 1, c, n);
+}
 
 static double bytes_apart_from(Role role)
 {
@@ -59,6 +65,7 @@ static json_t *answer_buffers(const json_t *request, GError **error)
 static json_t *answer_describe(const json_t *request, GError **error)
 {
     problem = (Problem){.target = target_from_json(json_object_get(request, "target")),
+                        .multiply_add = multiply_add,
                         .seed = (uint64_t)json_get_integer(request, "seed")};
     const char *library = json_get_text(request, "library");
     users_own = *library != '\0';
