@@ -52,6 +52,8 @@ bool backend_devices(const Backend *backend, Child *worker, GArray *devices, GSt
         /* HIP reports one die's L2, not the much larger cache behind it. */
         device.cache_bytes =
             MAX(device.cache_bytes, ceilings_cache_bytes(ceilings, device.target.arch));
+        /* Nothing tells an emulator from the GPU that it plays, so the user does. */
+        device.target.simulated |= g_strcmp0(g_getenv("KDECK_EMULATED"), "1") == 0;
         g_array_append_val(devices, device);
     }
     if (notes && json_object_get(reply, "note")) {

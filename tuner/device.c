@@ -52,6 +52,7 @@ Device device_from_json(const json_t *json)
                      .memory_bytes = json_get_integer(json, "memory_bytes"),
                      .cache_bytes = json_get_integer(json, "cache_bytes"),
                      .telemetry = telemetry_from_json(json_object_get(json, "telemetry"))};
+    device.target.simulated |= json_get_flag(json, "simulated");
     g_strlcpy(device.id, json_get_text(json, "id"), sizeof device.id);
     g_strlcpy(device.name, json_get_text(json, "name"), sizeof device.name);
     g_strlcpy(device.versions, json_get_text(json, "versions"), sizeof device.versions);

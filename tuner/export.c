@@ -61,7 +61,10 @@ static bool add_row(GArray *rows, Database *db, int64_t id, GError **error)
     g_autofree Result *result = g_new(Result, 1);
     result_from_json(document, result);
     GString *place = g_string_new(NULL);
-    sheet_append_cell(place, result->device.target.arch);
+    const Target *target = &result->device.target;
+    if (target->simulated && !g_str_has_prefix(target->arch, "cpu"))
+        g_string_append(place, "emulated-");
+    sheet_append_cell(place, target->arch);
     g_string_append_printf(place, ",%d", result->device.target.cu_count);
     GString *figures = g_string_new(",kdeck,");
     sheet_append_cell(figures, result->config);

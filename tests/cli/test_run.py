@@ -26,7 +26,9 @@ def test_run_reports_a_verified_time(kdeck, device):
     result = kdeck.json("run", "silu_and_mul", "d=512,T=3", "--device", device, "--seed", 7)
     assert (result["status"], result["device"]["id"], result["seed"]) == ("ok", device, 7)
     assert result["shape"] == {"T": 3, "d": 512, "dtype": "bf16"}
-    assert result["device"]["simulated"] == device.startswith("cpu")
+    assert result["device"]["simulated"] == (
+        device.startswith("cpu") or "KDECK_EMULATED" in kdeck.env
+    )
     assert result["verdict"]["elements"] == 3 * 512
     assert result["gbps"] == pytest.approx(6 * 3 * 512 / result["time_us"] / 1e3)
     assert result["floor_us"] > 0

@@ -41,7 +41,7 @@ KERNEL(64) void faulty(u16 *y, u16 *x, i64 width, i64 count)
     if (FAULT == INPUT_CHANGED)
         g[0] ^= 0x0101;
     if (FAULT == CRASH)
-        *(volatile u16 *)(16 * width) = 0;
+        *(volatile u16 *)(width << 24) = 0;
     /* Minutes on any device, yet not for ever. */
     for (i64 turn = 0; FAULT == HANG && turn < (i64)1 << 36; turn++)
         *(volatile u16 *)&y[at] = *(volatile u16 *)&y[at];
