@@ -18,6 +18,9 @@ static ExitStatus run(const Invocation *invocation, GError **error)
             return trouble(error, "\"%s\" is neither a command nor a file; see kdeck --help",
                            *path);
     TuiOptions chosen = {.paths = invocation->args,
+                         .family_files = invocation->family_files,
+                         .kernel_files = invocation->kernel_files,
+                         .python_files = invocation->python_files,
                          .device = invocation->device,
                          .db_path = invocation->db_path,
                          .theme = theme};

@@ -14,6 +14,7 @@ typedef struct {
     bool (*accept)(void *owner, const char *text, GError **error);
     void (*agree)(void *owner);
     void *owner;
+    GDestroyNotify release;
 } Question;
 
 static int count_rows(const char *text, int width)
@@ -71,6 +72,8 @@ static void handle_confirmation(void *data, const Event *event)
 static void free_question(void *data)
 {
     Question *question = data;
+    if (question->release)
+        question->release(question->owner);
     g_free(question->title);
     g_free(question->hint);
     editor_clear(&question->editor);
@@ -92,6 +95,7 @@ void dialog_prompt(Tui *tui, const Prompt *prompt)
 {
     Question *question = ask(tui, prompt->title, prompt->hint, prompt->owner, handle_prompt);
     question->accept = prompt->accept;
+    question->release = prompt->release;
     editor_set(&question->editor, prompt->text ? prompt->text : "");
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     /* On failure the prompt stays open, and shows the error. */
     bool (*accept)(void *owner, const char *text, GError **error);
     void *owner;
+    GDestroyNotify release; /* optional: gets the owner when the prompt closes */
 } Prompt;
 
 void dialog_prompt(Tui *tui, const Prompt *prompt);

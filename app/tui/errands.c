@@ -1,7 +1,11 @@
 #include "app/tui/errands.h"
 
 #include "app/tui/dialog.h"
+#include "app/tui/own_files.h"
 #include "app/tui/panels.h"
+#include "app/tui/views/kernels.h"
+#include "kernels/user/copy.h"
+#include "kernels/user/own_kernel.h"
 #include "tuner/export.h"
 #include "tuner/history.h"
 
@@ -189,4 +193,72 @@ void errand_describe_run(Workbench *bench, int64_t id)
     static const JobKind loading = {.work = load_run, .finish = show_run, .free = g_free};
     Lookup lookup = {.bench = bench, .id = id};
     job_start(tui_disk_lane(bench->tui), &loading, g_memdup2(&lookup, sizeof lookup));
+}
+
+/* It passes from the prompt to the writing job, so it is counted. */
+typedef struct {
+    Workbench *bench;
+    Workload workload;
+    Target target;
+    Config config;
+    char *path;
+} Copying;
+
+static void clear_copying(void *data)
+{
+    Copying *copying = data;
+    g_free(copying->path);
+}
+
+static void release_copying(void *copying)
+{
+    g_rc_box_release_full(copying, clear_copying);
+}
+
+static bool write_copy(G_GNUC_UNUSED Job *job, void *data, GError **error)
+{
+    const Copying *copying = data;
+    Request request = {copying->workload.family, &copying->workload.shape, &copying->target, NULL};
+    return copy_write(&request, &copying->config, copying->path, error) &&
+           own_kernel_load(copying->path, NULL, error);
+}
+
+static void adopt_copy(void *data, const GError *error)
+{
+    const Copying *copying = data;
+    Workbench *bench = copying->bench;
+    if (!tui_check(bench->tui, error))
+        return;
+    workbench_use_code(bench, own_file_watch(bench, OWN_KERNEL, copying->path));
+    kernels_view_show(bench->tui);
+    tui_say(bench->tui, STYLE_GOOD, "Wrote %s. E edits it, and every save runs it again.",
+            copying->path);
+}
+
+static bool accept_copy_path(void *owner, const char *text, GError **error)
+{
+    static const JobKind writing = {
+        .work = write_copy, .finish = adopt_copy, .free = release_copying};
+    Copying *copying = owner;
+    if (!*text)
+        return fail(error, "type the name of a new file");
+    copying->path = expand_path(text);
+    job_start(tui_disk_lane(copying->bench->tui), &writing, g_rc_box_acquire(copying));
+    return true;
+}
+
+void errand_copy_out(Workbench *bench, const Workload *workload, const Config *config)
+{
+    Copying copying = {
+        .bench = bench, .workload = *workload, .target = bench->device.target, .config = *config};
+    g_autofree char *name = g_strconcat("my_", config->variant->name, ".hip", NULL);
+    dialog_prompt(bench->tui,
+                  &(Prompt){.title = "Copy to edit",
+                            .hint =
+                                "A new file, which becomes a variant of its name. Load it another "
+                                "day with kdeck --kernel FILE.",
+                            .text = name,
+                            .accept = accept_copy_path,
+                            .owner = g_rc_box_dup(sizeof copying, &copying),
+                            .release = release_copying});
 }

@@ -11,3 +11,6 @@ void errand_export(Workbench *bench);
 
 /* Opens all that the database holds about a run. */
 void errand_describe_run(Workbench *bench, int64_t id);
+
+/* Writes a built-in config to a new file of the user's, which the Kernels view then runs. */
+void errand_copy_out(Workbench *bench, const Workload *workload, const Config *config);

@@ -8,6 +8,7 @@ typedef struct Workbench Workbench;
 
 typedef struct {
     char **paths; /* named on the command line, NULL-terminated */
+    char **family_files, **kernel_files, **python_files; /* in the catalog already; or NULL */
     const char *device;
     const char *db_path;
     const char *theme;

@@ -1,7 +1,9 @@
 #include "app/tui/workbench.h"
 
 #include "app/tui/dialog.h"
+#include "app/tui/own_files.h"
 #include "app/tui/settings.h"
+#include "kernels/catalog.h"
 #include "kernels/shape.h"
 #include "kernels/user/python_packages.h"
 
@@ -43,7 +45,7 @@ static void deliver_result(void *data, void *news)
     const Result *result = &item->result;
     if (result->moment_count)
         add_reading(task->bench, result_telemetry(result));
-    if (result->purpose != PURPOSE_CANDIDATE &&
+    if (result->purpose != PURPOSE_CANDIDATE && task->code_revision == task->bench->code_revision &&
         (result->status != STATUS_OK || result->sample_count)) {
         Score score = score_of(result);
         score.race = task->bench->history_revision;
@@ -124,8 +126,12 @@ Task *task_start(Workbench *bench, const TaskKind *kind, void *data)
     static const JobKind on_device = {.work = run_task, .finish = finish_task, .free = free_task};
     cancel_tasks(bench, true);
     Task *task = g_new(Task, 1);
-    *task =
-        (Task){.bench = bench, .kind = kind, .data = data, .stage = {"starting"}, .fraction = NAN};
+    *task = (Task){.bench = bench,
+                   .kind = kind,
+                   .data = data,
+                   .code_revision = bench->code_revision,
+                   .stage = {"starting"},
+                   .fraction = NAN};
     g_ptr_array_add(bench->tasks, task);
     task->job = job_start(bench->lane, &on_device, task);
     return task;
@@ -281,6 +287,29 @@ void workbench_use_cache(Workbench *bench, bool hot)
     bench->setup_revision++;
 }
 
+void workbench_rest(Workbench *bench)
+{
+    cancel_tasks(bench, true);
+}
+
+static gboolean is_void(gpointer key, gpointer value, gpointer data)
+{
+    const OwnFile *file = data;
+    const Score *score = value;
+    g_autofree char *family_name = g_strndup(key, strcspn(key, " "));
+    g_autofree char *name = g_strndup(score->config, strcspn(score->config, ":"));
+    const Variant *variant = catalog_variant(catalog_family(family_name, NULL), name, NULL);
+    return !variant || own_file_of(file->bench, variant) == file;
+}
+
+void workbench_use_code(Workbench *bench, const OwnFile *file)
+{
+    workbench_rest(bench);
+    g_hash_table_foreach_remove(bench->scores, is_void, (gpointer)file);
+    bench->latest_file = file;
+    bench->code_revision++;
+}
+
 Workload workbench_workload(const Workbench *bench, const Family *family, const Shape *shape)
 {
     return (Workload){
@@ -323,6 +352,12 @@ static void end_survey(void *data, G_GNUC_UNUSED const GError *error)
     bench->history_revision++;
 }
 
+static void watch_files(Workbench *bench, OwnKind kind, char **paths)
+{
+    for (char **path = paths; path && *path; path++)
+        own_file_watch(bench, kind, *path);
+}
+
 Workbench *workbench_new(Tui *tui, GError **error)
 {
     const TuiOptions *options = tui_options(tui);
@@ -340,6 +375,7 @@ Workbench *workbench_new(Tui *tui, GError **error)
                          .disk_db = g_steal_pointer(&disk_db),
                          .lane = tui_add_lane(tui),
                          .aside = tui_add_lane(tui),
+                         .own_files = g_ptr_array_new_with_free_func(own_file_free),
                          .tasks = g_ptr_array_new(),
                          .scores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     if (database_is_transient(bench->db))
@@ -347,6 +383,9 @@ Workbench *workbench_new(Tui *tui, GError **error)
                 "The database is inside this container and will vanish with it; use --db or "
                 "KDECK_DB to put it on a mounted volume.");
     workbench_use_device(bench, options->device);
+    watch_files(bench, OWN_KERNEL, options->kernel_files);
+    watch_files(bench, OWN_PYTHON, options->python_files);
+    watch_files(bench, OWN_FAMILY, options->family_files);
     static const JobKind surveying = {.work = survey_python, .finish = end_survey};
     job_start(bench->aside, &surveying, bench);
     return bench;
@@ -371,6 +410,7 @@ void workbench_free(Workbench *bench)
     database_close(bench->db);
     database_close(bench->disk_db);
     g_strfreev(bench->presets);
+    g_ptr_array_unref(bench->own_files);
     g_ptr_array_unref(bench->tasks);
     g_hash_table_unref(bench->scores);
     g_free(bench);

@@ -6,6 +6,8 @@
 #include "kernels/model.h"
 #include "tuner/session.h"
 
+typedef struct OwnFile OwnFile;
+
 /* Views read the first part, on the main thread. */
 struct Workbench {
     Tui *tui;
@@ -16,6 +18,8 @@ struct Workbench {
     GStrv presets;
     Rank rank;
     bool hot_cache;
+    GPtrArray *own_files;
+    const OwnFile *latest_file; /* to be saved or copied out; NULL until one is */
     /* These count changes, so that a view can tell on drawing whether it is behind. */
     int setup_revision;   /* of the device, the model or the cache mode */
     int history_revision; /* of the runs in the database */
@@ -50,6 +54,7 @@ typedef struct {
     const TaskKind *kind;
     void *data;
     Job *job;
+    int code_revision; /* when it was started */
     Label stage;
     double fraction; /* NaN if unknown */
 } Task;
@@ -68,6 +73,12 @@ void workbench_use_device(Workbench *bench, const char *id);
 void workbench_use_rank(Workbench *bench, const Rank *rank, const char *model_source);
 
 void workbench_use_cache(Workbench *bench, bool hot);
+
+/* The file has been read again, or is new. What was measured of it is void. */
+void workbench_use_code(Workbench *bench, const OwnFile *file);
+
+/* Stops any live run or duel. */
+void workbench_rest(Workbench *bench);
 
 /* Whether tasks can be started: a device is open, and is not being changed. */
 bool workbench_is_ready(const Workbench *bench);

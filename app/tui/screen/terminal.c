@@ -79,20 +79,29 @@ void terminal_repaint(void)
     terminal.listener.redraw(terminal.listener.data);
 }
 
+static void overhear(G_GNUC_UNUSED int number) {}
+
+/* Meanwhile Ctrl-C and Ctrl-\ are for the borrower alone, and Ctrl-Z stops both. */
 void terminal_lend(void (*use)(void *data), void *data)
 {
+    static const int keyed[] = {SIGINT, SIGQUIT, SIGTSTP};
+    struct sigaction ours[G_N_ELEMENTS(keyed)];
     endwin();
+    for (size_t i = 0; i < G_N_ELEMENTS(keyed); i++)
+        sigaction(keyed[i],
+                  &(struct sigaction){.sa_handler = keyed[i] == SIGTSTP ? SIG_DFL : overhear,
+                                      .sa_flags = SA_RESTART},
+                  &ours[i]);
     use(data);
+    for (size_t i = 0; i < G_N_ELEMENTS(keyed); i++)
+        sigaction(keyed[i], &ours[i], NULL);
     refresh();
     follow_size();
 }
 
 static void stop_process_group(G_GNUC_UNUSED void *unused)
 {
-    struct sigaction ours;
-    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &ours);
     kill(0, SIGTSTP);
-    sigaction(SIGTSTP, &ours, NULL);
 }
 
 void terminal_suspend(void)

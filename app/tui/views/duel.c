@@ -1,6 +1,7 @@
 #include "app/tui/views/duel_state.h"
 
 #include "app/tui/dialog.h"
+#include "app/tui/own_files.h"
 #include "app/tui/panels.h"
 #include "app/tui/views/tune.h"
 #include "kernels/catalog.h"
@@ -80,6 +81,16 @@ static bool is_wanted(const Bout *bout)
     return bout->view->task == bout->task;
 }
 
+static void choose_baseline(Duel *view, const Result *results)
+{
+    for (int i = 0; i < view->side_count; i++) {
+        MarginKind kind = duel_margin(&results[view->baseline], &results[i]).kind;
+        view->has_baseline |= kind >= MARGIN_LEVEL;
+        if (kind == MARGIN_SLOWER || (results[view->baseline].status && !results[i].status))
+            view->baseline = i;
+    }
+}
+
 static void adopt_results(const Bout *bout)
 {
     DuelPoint *point = bout->point;
@@ -95,6 +106,8 @@ static void adopt_results(const Bout *bout)
     g_free(point->results);
     point->results = g_memdup2(bout->arriving, (size_t)bout->count * sizeof(Result));
     memcpy(point->tuned, bout->tuned, sizeof point->tuned);
+    if (!bout->view->has_baseline)
+        choose_baseline(bout->view, point->results);
     listing_set_rows(&bout->view->shapes, (int)bout->view->points->len);
 }
 
@@ -256,6 +269,7 @@ static void sweep_all(void *state)
 static void next_baseline(void *state)
 {
     Duel *view = state;
+    view->has_baseline = true;
     view->baseline = (view->baseline + 1) % view->side_count;
 }
 
@@ -323,7 +337,10 @@ static void catch_up(Duel *view)
         point->workload.family = catalog_family(point->workload.family->name, NULL);
         forget(point);
     }
-    run_live(view);
+    if (bench->latest_file && bench->latest_file->problem)
+        tui_say(bench->tui, STYLE_BAD, "%s", bench->latest_file->problem);
+    else
+        run_live(view);
 }
 
 static gboolean animate(void *state)

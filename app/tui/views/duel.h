@@ -6,7 +6,7 @@
 
 /*
  * Opens on `workload`, with the sides' configs as they are; on the `others`, an array of Workload,
- * each side follows its rule. The first side is the baseline.
+ * each side follows its rule.
  */
 void duel_view_open(Tui *tui, const Workload *workload, const GArray *others, const DuelSide *sides,
                     int side_count);

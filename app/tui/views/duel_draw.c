@@ -23,12 +23,12 @@ static Margin margin_at(const Duel *view, const DuelPoint *point, int side)
                           : (Margin){.speedup = {NAN, NAN, NAN}};
 }
 
-/* The fastest side but the baseline. */
-static int find_challenger(const Duel *view, const DuelPoint *point)
+/* Of all the sides but one, which may be -1. */
+static int find_fastest(const Duel *view, const DuelPoint *point, int left_out)
 {
-    int best = view->baseline ? 0 : 1;
-    for (int i = 0; point->results && i < view->side_count; i++)
-        if (i != view->baseline && point->results[i].sample_count &&
+    int best = left_out ? 0 : 1;
+    for (int i = 0; i < view->side_count; i++)
+        if (i != left_out && point->results[i].sample_count &&
             !(point->results[best].time_us.median <= point->results[i].time_us.median))
             best = i;
     return best;
@@ -39,30 +39,36 @@ static Label ratio_text(double ratio)
     return label_measure(fabs(ratio - 1) < 0.1 ? "%.3f" : ratio < 100 ? "%.2f" : "%.0f", ratio);
 }
 
+/* The fastest side against the next, so that a slow third cannot flatter it. */
 static void draw_verdict(const Duel *view, const DuelPoint *point, Area line)
 {
-    int side = find_challenger(view, point);
-    Margin margin = margin_at(view, point, side);
-    int winner = margin.kind == MARGIN_SLOWER ? view->baseline : side;
-    int loser = side + view->baseline - winner;
-    Estimate gain = result_speedup(&point->results[loser], &point->results[winner]);
-    if (margin.kind == MARGIN_NONE) {
-        bool failed = point->results[side].status || point->results[view->baseline].status;
-        draw_text(&line, failed ? STYLE_BAD : STYLE_MUTED,
-                  failed ? "✗ No contest: a side failed. v shows why." : "Verified; not timed yet");
-    } else if (margin.kind == MARGIN_UNDECIDED) {
-        draw_text(&line, STYLE_MUTED, "Too few samples to tell");
-    } else {
-        if (margin.kind == MARGIN_LEVEL)
-            draw_text(&line, STYLE_STRONG, "No difference between %c and %c", 'A' + loser,
-                      'A' + winner);
-        else
-            draw_text(&line, STYLE_FOCUS, "%c is %sx as fast as %c", 'A' + winner,
-                      ratio_text(gain.median).text, 'A' + loser);
-        draw_whole(&line, STYLE_MUTED, "   95%% interval %s to %s", ratio_text(gain.low).text,
-                   ratio_text(gain.high).text);
-        draw_whole(&line, STYLE_MUTED, ", %d pairs", margin.pairs);
+    const Result *results = point->results;
+    int winner = find_fastest(view, point, -1);
+    int loser = find_fastest(view, point, winner);
+    MarginKind kind = duel_margin(&results[loser], &results[winner]).kind;
+    if (kind == MARGIN_NONE && (results[winner].status || results[loser].status)) {
+        draw_text(&line, STYLE_BAD, "✗ No contest: a side failed. v shows why.");
+        return;
     }
+    if (kind < MARGIN_LEVEL) {
+        draw_text(&line, STYLE_MUTED, "Too few samples to tell");
+        return;
+    }
+    if (kind == MARGIN_SLOWER || (kind == MARGIN_LEVEL && winner < loser)) {
+        int other = winner;
+        winner = loser;
+        loser = other;
+    }
+    Margin margin = duel_margin(&results[loser], &results[winner]);
+    if (kind == MARGIN_LEVEL)
+        draw_text(&line, STYLE_STRONG, "No difference between %c and %c", 'A' + loser,
+                  'A' + winner);
+    else
+        draw_text(&line, STYLE_FOCUS, "%c is %sx as fast as %c", 'A' + winner,
+                  ratio_text(margin.speedup.median).text, 'A' + loser);
+    draw_whole(&line, STYLE_MUTED, "   95%% interval %s to %s", ratio_text(margin.speedup.low).text,
+               ratio_text(margin.speedup.high).text);
+    draw_whole(&line, STYLE_MUTED, ", %d pairs", margin.pairs);
 }
 
 static Label margin_text(Margin margin, bool with_interval)
@@ -226,7 +232,7 @@ static void fill_shape(void *owner, int row, int column, ListingCell *cell)
     } else if (!point->results) {
         listing_put_number(cell, NAN, "%s", "");
     } else if (column > view->side_count) {
-        int side = find_challenger(view, point);
+        int side = find_fastest(view, point, view->baseline);
         Margin margin = margin_at(view, point, side);
         listing_put_number(cell, margin.speedup.median, "%s%s",
                            view->side_count > 2 ? label_printf("%c ", 'A' + side).text : "",

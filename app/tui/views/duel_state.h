@@ -22,7 +22,8 @@ typedef struct {
     Workbench *bench;
     DuelSide sides[MAX_SIDES];
     int side_count, baseline;
-    bool as_marked; /* no other shape has been tried yet */
+    bool has_baseline; /* it is the first side that proves slowest, unless the user chose */
+    bool as_marked;    /* no other shape has been tried yet */
     GPtrArray *points;
     Listing shapes;
     ListingColumn columns[MAX_SIDES + 3];

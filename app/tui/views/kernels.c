@@ -2,10 +2,12 @@
 
 #include "app/tui/dialog.h"
 #include "app/tui/errands.h"
+#include "app/tui/own_files.h"
 #include "app/tui/panels.h"
 #include "app/tui/views/inspect.h"
 #include "app/tui/views/kernels_state.h"
 #include "app/tui/views/pairing.h"
+#include "app/tui/views/source.h"
 #include "app/tui/views/tune.h"
 #include "kernels/catalog.h"
 #include "kernels/shape.h"
@@ -72,6 +74,18 @@ static bool is_in_field(const ConfigRow *row, RunField field)
            field >= (row->config.variant->peer ? FIELD_PEERS_TOO : FIELD_VARIANTS);
 }
 
+/* Empties the live panel. False if the file's mistake is shown there instead. */
+static bool begin_panel(Kernels *view, const OwnFile *file)
+{
+    workbench_rest(view->bench);
+    view->task = NULL;
+    view->has_result = view->follows_save = false;
+    view->file = file;
+    g_free(view->problem);
+    view->problem = file ? g_strdup(file->problem) : NULL;
+    return !view->problem;
+}
+
 static void start_run(Kernels *view, const Workload *workload, RunField field)
 {
     static const TaskKind measuring = {.activity = "running",
@@ -80,6 +94,9 @@ static void start_run(Kernels *view, const Workload *workload, RunField field)
                                        .on_result = show_result,
                                        .finish = end_run,
                                        .free = free_run};
+    const ConfigRow *chosen = selection_config(&view->selection);
+    if (!begin_panel(view, chosen ? own_file_of(view->bench, chosen->config.variant) : NULL))
+        return;
     Run *run = g_new(Run, 1);
     *run = (Run){.view = view,
                  .workload = *workload,
@@ -95,8 +112,6 @@ static void start_run(Kernels *view, const Workload *workload, RunField field)
             g_array_append_val(run->configs, row->config);
     }
     run->results = g_new0(Result, run->configs->len);
-    view->has_result = false;
-    g_clear_pointer(&view->problem, g_free);
     run->task = view->task = task_start(view->bench, &measuring, run);
 }
 
@@ -147,6 +162,40 @@ void kernels_view_run(Tui *tui, const Workload *workload, const Config *config)
     selection_set_config(&view->selection, config);
     tui_focus(tui, &view->selection.configs.pane);
     start_run(view, workload, FIELD_ALONE);
+}
+
+void kernels_view_show(Tui *tui)
+{
+    tui_show(tui, &kernels_view);
+}
+
+static const OwnFile *selected_file(const Kernels *view)
+{
+    const ConfigRow *row = selection_config(&view->selection);
+    return row ? own_file_of(view->bench, row->config.variant) : NULL;
+}
+
+static void select_file(Kernels *view, const OwnFile *file)
+{
+    const Family *family = view->selection.family;
+    const Variant *variant = own_file_variant(file, &family);
+    if (variant && selected_file(view) != file)
+        selection_set_variant(&view->selection, family, variant);
+}
+
+/* Runs the file that was saved last. */
+static void follow_save(Kernels *view)
+{
+    const OwnFile *file = view->bench->latest_file;
+    view->code_revision = view->bench->code_revision;
+    if (view->file != file)
+        view->before_us = NAN;
+    else if (view->has_result && view->last.sample_count)
+        view->before_us = view->last.time_us.median;
+    select_file(view, file);
+    if (begin_panel(view, file) && file->kind != OWN_FAMILY)
+        run_live(view);
+    view->follows_save = file->saves > 0;
 }
 
 static bool is_running(void *state)
@@ -297,6 +346,44 @@ static void inspect_config(void *state)
     inspect_view_open(view->tui, &workload, &selection_config(&view->selection)->config);
 }
 
+static void show_source(void *state)
+{
+    const Kernels *view = state;
+    Workload workload = chosen_workload(view);
+    source_view_open(view->tui, &workload, &selection_config(&view->selection)->config);
+}
+
+/* The one with a mistake on show, else the selected variant's. */
+static const OwnFile *file_to_edit(const Kernels *view)
+{
+    return view->file && view->problem ? view->file : selected_file(view);
+}
+
+static bool can_edit(void *state)
+{
+    return file_to_edit(state) != NULL;
+}
+
+static void edit(void *state)
+{
+    const Kernels *view = state;
+    own_file_edit(file_to_edit(view), view->has_result ? view->last.message : view->problem);
+}
+
+static bool can_copy(void *state)
+{
+    const Kernels *view = state;
+    return has_config(state) && !selected_file(view) &&
+           !selection_config(&view->selection)->config.variant->peer;
+}
+
+static void copy_out(void *state)
+{
+    const Kernels *view = state;
+    Workload workload = chosen_workload(view);
+    errand_copy_out(view->bench, &workload, &selection_config(&view->selection)->config);
+}
+
 static void mark(void *state)
 {
     Kernels *view = state;
@@ -362,6 +449,8 @@ static const Action actions[] = {
     {"run", "Enter r", "run", "Verify the config, then time it live until stopped", .run = run_live,
      .applies = has_config},
     {"stop", "Esc", "stop", "Stop the run, and save it", .run = stop, .applies = is_running},
+    {"edit", "E", "edit", "Open your file in $EDITOR, at its error if it has one", .run = edit,
+     .applies = can_edit},
     {"run-all", "a", "time all",
      "Time every listed config but the peers, interleaved, for the speed-ups", .run = run_all,
      .applies = has_config},
@@ -373,6 +462,10 @@ static const Action actions[] = {
     {"export", "e", "export", "Write the tuned tables as CSV", .run = export_tables},
     {"inspect", "i", "inspect", "Compare the output with the reference, element by element",
      .run = inspect_config, .applies = has_config},
+    {"source", "s", "source", "Show the source and its disassembly", .run = show_source,
+     .applies = has_config},
+    {"copy", "y", "copy to edit", "Copy this variant to a file of your own, and run that",
+     .run = copy_out, .applies = can_copy},
     {"mark", "Space", "mark", "Mark this config for a duel, or take its mark off", .run = mark,
      .applies = has_config},
     {"unmark", "u", "unmark", "Take all marks off", .run = unmark, .applies = has_marks},
@@ -399,6 +492,8 @@ static void draw(void *state, Area area)
 {
     Kernels *view = state;
     selection_update(&view->selection);
+    if (view->code_revision != view->bench->code_revision)
+        follow_save(view);
     kernels_draw(view, area);
 }
 
@@ -408,6 +503,8 @@ static void *open_view(Tui *tui)
     view->tui = tui;
     view->bench = tui_workbench(tui);
     selection_init(&view->selection, view->bench);
+    if (view->bench->own_files->len)
+        select_file(view, view->bench->own_files->pdata[0]);
     return view;
 }
 

@@ -5,3 +5,5 @@
 
 /* Brings the view to the front with this kernel selected, and runs it on the workload's seed. */
 void kernels_view_run(Tui *tui, const Workload *workload, const Config *config);
+
+void kernels_view_show(Tui *tui);

@@ -1,4 +1,5 @@
 /* The Kernels view as a picture: the four listings, the live run and the sensors. */
+#include "app/tui/own_files.h"
 #include "app/tui/panels.h"
 #include "app/tui/views/kernels_state.h"
 
@@ -7,28 +8,61 @@ enum { WIDE_COLUMNS = 140, FAMILY_COLUMNS = 22 };
 static void draw_introduction(const Kernels *view, Area inside)
 {
     const ConfigRow *row = selection_config(&view->selection);
-    const Family *family = view->selection.family;
+    const Variant *variant = row ? row->config.variant : NULL;
+    const char *advice = !row              ? ""
+                         : row->refusal[0] ? row->refusal
+                         : variant->users_own
+                             ? "Enter runs it live, and so does every save. E edits it."
+                         : variant->peer ? "Enter runs it live; d duels it with kdeck's best."
+                                         : "Enter runs it live; a times every variant.";
     g_autofree char *text =
-        g_strdup_printf("%s\n%s\n\n%s", family->summary,
-                        row && row->config.variant->summary ? row->config.variant->summary : "",
-                        row ? "Enter runs it live; a times every variant." : "");
+        g_strdup_printf("%s\n%s\n\n%s", view->selection.family->summary,
+                        variant && variant->summary ? variant->summary : "", advice);
     draw_centred(inside, STYLE_MUTED, text);
+}
+
+static Label describe_save(const Kernels *view)
+{
+    return label_printf(
+        "save %d%s", view->file->saves,
+        view->before_us > 0 ? label_printf(", was %s", label_time(view->before_us).text).text : "");
+}
+
+static void draw_result(const Kernels *view, Area box)
+{
+    g_autofree char *title =
+        g_strdup_printf("%s · %s", view->task ? "● Live" : "Last run", view->last.config);
+    g_autofree Result *shown = g_memdup2(&view->last, sizeof view->last);
+    g_autofree char *message = view->file ? own_file_shorten(view->file, shown->message) : NULL;
+    if (message)
+        g_strlcpy(shown->message, message, sizeof shown->message);
+    panel_draw_run(box, title, shown);
+    if (view->follows_save)
+        box_note(box, STYLE_KEY, describe_save(view).text);
+    else
+        box_note(box, STYLE_MUTED, shown->family);
+}
+
+static void draw_problem(const Kernels *view, Area inside)
+{
+    g_autofree char *text =
+        view->file ? own_file_shorten(view->file, view->problem) : g_strdup(view->problem);
+    draw_paragraph(&inside, STYLE_BAD, "✗ %s", text);
+    if (view->file && view->file->problem)
+        draw_paragraph(&inside, STYLE_MUTED, "\nE edits it, and the next save tries again.");
 }
 
 static void draw_live(const Kernels *view, Area box)
 {
     if (view->has_result) {
-        g_autofree char *title =
-            g_strdup_printf("%s · %s", view->task ? "● Live" : "Last run", view->last.config);
-        panel_draw_run(box, title, &view->last);
-        box_note(box, STYLE_MUTED, view->last.family);
+        draw_result(view, box);
         return;
     }
     Area inside = box_draw(box, STYLE_BORDER, "Live");
     if (view->task)
         draw_centred(inside, STYLE_TEXT, label_printf("%s…", task_stage(view->task).text).text);
     else if (view->problem)
-        draw_paragraph(&inside, STYLE_BAD, "✗ %s", view->problem);
+        draw_problem(view, inside);
     else
         draw_introduction(view, inside);
 }

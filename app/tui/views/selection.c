@@ -244,9 +244,9 @@ static int find_successor(const Selection *selection, const ConfigRow *chosen)
 {
     int count = (int)selection->config_rows->len;
     int found = find_config(selection, chosen->text);
-    for (int row = 0; found < 0 && chosen->config.variant && row < count; row++)
-        if (g_str_equal(selection_config_at(selection, row)->config.variant->name,
-                        chosen->config.variant->name))
+    const char *name = chosen->config.variant ? chosen->config.variant->name : selection->favourite;
+    for (int row = 0; found < 0 && name && row < count; row++)
+        if (g_str_equal(selection_config_at(selection, row)->config.variant->name, name))
             found = row;
     for (int row = 0; found < 0 && row < count; row++)
         if (!selection_config_at(selection, row)->refusal[0])
@@ -463,6 +463,15 @@ void selection_set_family(Selection *selection, const Family *family)
             listing_select(&selection->families, row);
     if (family != selection->family)
         list_shapes(selection);
+}
+
+void selection_set_variant(Selection *selection, const Family *family, const Variant *variant)
+{
+    selection_set_family(selection, family);
+    selection->favourite = variant->name;
+    pane_set_filter(&selection->configs.pane, "");
+    selection->config_chosen = false;
+    list_configs(selection);
 }
 
 void selection_set_shape(Selection *selection, const Family *family, const Shape *shape)

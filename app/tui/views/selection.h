@@ -23,8 +23,9 @@ typedef struct {
     ConfigRow marks[MAX_SIDES];            /* for a duel */
     int mark_count;
     int setup_revision, history_revision, code_revision;
-    int winner_query;   /* tells the latest query's answer from older ones */
-    bool config_chosen; /* by the user; until then the cursor follows the best config */
+    int winner_query;      /* tells the latest query's answer from older ones */
+    const char *favourite; /* the name of the variant that the cursor starts on, or NULL */
+    bool config_chosen;    /* by the user; until then the cursor follows the best config */
 } Selection;
 
 void selection_init(Selection *selection, Workbench *bench);
@@ -57,6 +58,9 @@ const Score *selection_score(const Selection *selection, const ConfigRow *row);
 GArray *selection_workloads(const Selection *selection);
 
 void selection_set_family(Selection *selection, const Family *family);
+
+/* Puts the cursor on the variant, now or as soon as there is a shape to list it for. */
+void selection_set_variant(Selection *selection, const Family *family, const Variant *variant);
 
 /* These add the shape or the config if it is not listed yet. */
 void selection_set_shape(Selection *selection, const Family *family, const Shape *shape);

@@ -170,6 +170,25 @@ static void draw_y_axis(Area *area, const Axis *up)
     }
 }
 
+/* Under each point that has the room. */
+static void draw_x_labels(Area foot, const Plot *plot, const Axis *across)
+{
+    int free_from = 0;
+    for (const PlotSeries *series = plot->series; series < plot->series + plot->series_count;
+         series++)
+        for (int i = 0; i < series->count; i++) {
+            Label label = label_measure("%.10g", series_x(series, i));
+            double column = axis_place(across, series_x(series, i), foot.width);
+            int width = canvas_measure(label.text);
+            int x = isnan(column)
+                        ? -1
+                        : MIN(MAX((int)lround(column) - width / 2, 0), foot.width - width);
+            Area room = area_part(foot, x, 0, width, 1);
+            if (x >= free_from && draw_whole(&room, STYLE_MUTED, "%s", label.text))
+                free_from = x + width + 1;
+        }
+}
+
 void chart_plot(Area area, const Plot *plot)
 {
     Axis across, up;
@@ -180,8 +199,7 @@ void chart_plot(Area area, const Plot *plot)
     Area foot = area_cut_bottom(&area, plot->labels_x);
     draw_y_axis(&area, &up);
     foot = area_cut_right(&foot, area.width);
-    draw_text(&foot, STYLE_MUTED, "%s", axis_label(&across, 0).text);
-    draw_right(&foot, STYLE_MUTED, "%s", axis_label(&across, 1).text);
+    draw_x_labels(foot, plot, &across);
     double level = plot->level_name ? axis_place(&up, plot->level, area.height) : NAN;
     if (!isnan(level)) {
         Area line = area_row(area, area.height - 1 - (int)lround(level));

@@ -89,12 +89,14 @@ static void wrap(Pager *pager, int width)
     if (width == pager->width)
         return;
     pager->width = width;
+    pager->matching = 0;
     g_array_set_size(pager->rows, 0);
     for (guint i = 0; i < pager->lines->len; i++) {
         const Line *line = &g_array_index(pager->lines, Line, i);
         g_autofree char *whole = g_strjoin(" ", line->text, line->label, NULL);
         if (!pane_matches(&pager->pane, whole))
             continue;
+        pager->matching++;
         g_auto(GStrv) pieces = canvas_wrap(line->text, width - (line->label ? pager->margin : 0));
         for (char **piece = pieces; *piece; piece++)
             append(pager->rows, line->label && piece > pieces ? "" : line->label, line->style,

@@ -8,7 +8,8 @@ typedef struct {
     GArray *lines;
     GArray *rows; /* the lines that pass the filter, wrapped to `width` */
     int width, top, page;
-    int margin; /* the width that labels get */
+    int matching; /* how many of the lines those are */
+    int margin;   /* the width that labels get */
     Style label_style;
 } Pager;
 
