@@ -110,7 +110,7 @@ __device__ int check_numbers(float half, int failed)
     __half h = __float2half(half);
     CHECK(__half_as_ushort(h) == 0x3800 && __half2float(__hfma(h, h, h)) == 0.75f && h > h * h);
     CHECK(__half2float(__float2half(2048) + h) == 2048 && __half2float(-h) == -half);
-    CHECK(__half22float2(__hadd2(__halves2half2(h, h), __floats2half2_rn(1, 2))).y == 2.5f);
+    CHECK(__half22float2(__hadd2(__halves2half2(h, h), __floats2half2_rn(1, 3))).y == 3.5f);
     CHECK(__bfloat16_as_ushort(__float2bfloat16(257 + half)) == 0x4381);
     CHECK(hip_bfloat16(half).data == 0x3F00 &&
           float(hip_bfloat16(256) + hip_bfloat16(half)) == 256);
