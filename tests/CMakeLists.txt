@@ -12,3 +12,5 @@ add_subdirectory(doubles)
 
 add_executable(build_kernels tools/build_kernels.c)
 target_link_libraries(build_kernels PRIVATE tuner)
+add_executable(plant_winner tools/plant_winner.c)
+target_link_libraries(plant_winner PRIVATE tuner)

@@ -4,6 +4,8 @@
 #include "kernels/user/loose_plan.h"
 #include "store/tables/each.h"
 #include "tuner/backend.h"
+#include "tuner/layout.h"
+#include "tuner/program.h"
 
 #include <glib/gstdio.h>
 
@@ -56,9 +58,26 @@ bool offline_device(const char *arch, Device *device, GError **error)
     return !*missing || fail(error, "%s", missing);
 }
 
-Compilers *offline_compilers(const Device *device, GError **error)
+/* They share their cache with the device's sessions. */
+static Compilers *offline_compilers(const Device *device, GError **error)
 {
     return compilers_new(backend_of(device)->name, device->target.arch, device->versions, error);
+}
+
+char *offline_plan_hash(const Device *device, const Workload *workload, const Config *config,
+                        GError **error)
+{
+    Problem problem = {.shape = workload->shape, .target = device->target};
+    workload->family->describe(workload->family, &problem);
+    Layout layout = layout_buffers(problem.buffers);
+    Address buffers[MAX_BUFFERS] = {0};
+    for (int i = 0; i < layout.count; i++)
+        buffers[i] = (Address){SPACE_BUFFERS, layout.placements[i].offset};
+    g_autoptr(Plan) plan = config_plan(
+        &(Request){workload->family, &workload->shape, &device->target, buffers}, config, error);
+    g_autoptr(Compilers) compilers = plan ? offline_compilers(device, error) : NULL;
+    g_autoptr(Program) program = compilers ? program_new(compilers, plan, error) : NULL;
+    return program ? g_strdup(program->key) : NULL;
 }
 
 static GStrv candidates(const Disassembler *tool)

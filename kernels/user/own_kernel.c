@@ -27,21 +27,29 @@ static int param_number(const Variant *variant, const char *name)
     return -1;
 }
 
+/* The model's config with the file's values. A parameter that the file leaves out has its first. */
+static Config as_model(const Request *request, const Config *config)
+{
+    const Variant *model = model_of(request->family, config->variant, NULL);
+    Config modelled = {.variant = model};
+    for (int i = 0; i < variant_param_count(model); i++) {
+        int number = param_number(config->variant, model->params[i].name);
+        modelled.value[i] = number >= 0 ? config->value[number] : model->params[i].values[0];
+    }
+    return modelled;
+}
+
 /* The model's plan, with the file in place of the model's, and the file's own parameters defined.
  */
 static bool plan_like(const Request *request, const Config *config, Plan *plan, GError **error)
 {
     const Variant *variant = config->variant;
-    const Variant *model = model_of(request->family, variant, NULL);
-    Config modelled = config_default(request->family, model, request->shape, request->target);
+    Config modelled = as_model(request, config);
+    const Variant *model = modelled.variant;
     g_autoptr(GString) own = g_string_new(NULL);
-    for (int i = 0; i < variant_param_count(variant); i++) {
-        int number = param_number(model, variant->params[i].name);
-        if (number >= 0)
-            modelled.value[number] = config->value[i];
-        else
+    for (int i = 0; i < variant_param_count(variant); i++)
+        if (param_number(model, variant->params[i].name) < 0)
             g_string_append_printf(own, " %s=%d", variant->params[i].name, config->value[i]);
-    }
     size_t first = json_array_size(plan->steps);
     if (!model->plan(request, &modelled, plan, error))
         return false;
@@ -79,6 +87,19 @@ static void choose_like(const Request *request, Config *config)
     }
 }
 
+/* The file's first values come first, as its default, wherever they can run. */
+static double estimate_like(const Request *request, const Config *config)
+{
+    bool first_values = true;
+    for (int i = 0; i < variant_param_count(config->variant); i++)
+        first_values &= config->value[i] == config->variant->params[i].values[0];
+    if (first_values &&
+        config_applies(request->family, config, request->shape, request->target, NULL))
+        return 0;
+    Config modelled = as_model(request, config);
+    return modelled.variant->estimate_us(request, &modelled);
+}
+
 /* The model's plan runs in this process, so it gets only values that it was written for. */
 static bool adopt_model(Variant *variant, const Family *family, GError **error)
 {
@@ -93,7 +114,12 @@ static bool adopt_model(Variant *variant, const Family *family, GError **error)
                 return fail(error, "%s cannot launch with %s=%d; kdeck list %s shows its values",
                             model->name, param->name, param->values[i], family->name);
     }
+    if (variant->plan == plan_like && !model->estimate_us != !variant->estimate_us)
+        return fail(error, "its families do not share one variant named %s", model->name);
+    variant->plan = plan_like;
     variant->needs |= model->needs;
+    variant->choose = model->estimate_us ? NULL : choose_like;
+    variant->estimate_us = model->estimate_us ? estimate_like : NULL;
     return true;
 }
 
@@ -117,8 +143,6 @@ static const Variant *load_like(const char *path, const GArray *statements, cons
             g_prefix_error(error, "%s:%d: ", path, like->line);
             return NULL;
         }
-    declaration->variant.plan = plan_like;
-    declaration->variant.choose = choose_like;
     if (family)
         *family = declaration->families->pdata[0];
     return declaration_publish(g_steal_pointer(&declaration));

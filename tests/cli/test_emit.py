@@ -7,8 +7,8 @@ import subprocess
 import pytest
 from bench import emit_check
 from conftest import ROOT, Kdeck
-from kernels.toolchains import CLANG, require
-from own_code import EXAMPLES, KERNELS, SOFTMAX, edited, find_nvcc
+from kernels.toolchains import CLANG, HELPERS, require
+from own_code import EXAMPLES, KERNELS, SOFTMAX, edited, find_nvcc, need_backend
 
 BARE = ["--kernel", KERNELS / "bare.hip"]
 # For each: its family, the options that it needs, and what to tune on which shapes.
@@ -18,6 +18,7 @@ CASES = {
         BARE,
         {"bare": ["3x200", "9x50"], "scalar": ["2x9"], "vec": ["4x64", "5x77,dtype=f16"]},
     ),
+    "gemm": ("gemm_a8w8", [], {"splitk": ["40x40x512,bias=yes"], "portable": ["3x20x50"]}),
     "own_family": ("softmax", SOFTMAX, {"softmax_rows": ["2x70", "3x300,dtype=f16"]}),
 }
 
@@ -30,7 +31,7 @@ def emitted(request, tmp_path_factory, compile_cache):
         kdeck("tune", family, *shapes, "--device", "cpu", "--variant", variant, *options)
     summary = kdeck.json("emit", family, "-o", ".", *options)
     assert len(summary["shapes"]) == sum(map(len, tunings.values()))
-    family_file = options[1] if options[0] == "--family" else None
+    family_file = options[1] if "--family" in options else None
     emit_check.write_cases(kdeck.program, summary, kdeck.folder, family_file, kdeck.env)
     return kdeck.folder, summary
 
@@ -46,6 +47,9 @@ def printed_command(summary, compiler):
 
 def test_it_builds_with_nvcc(emitted):
     folder, summary = emitted
+    if summary["family"] == "gemm_a8w8":
+        assert [line.split()[0] for line in summary["build"]] == ["hipcc"]
+        return
     build(folder, find_nvcc(), *printed_command(summary, "nvcc"))
 
 
@@ -61,7 +65,8 @@ def test_it_builds_with_the_clang_that_hipcc_calls(emitted):
 @pytest.mark.skipif(not shutil.which("hipcc"), reason="needs hipcc")
 def test_it_builds_with_hipcc(emitted):
     folder, summary = emitted
-    # Every release knows this GPU.
+    if summary["family"] == "gemm_a8w8":
+        pytest.skip("FP8 needs gfx942, which an older hipcc does not know")
     build(
         folder,
         "hipcc",
@@ -95,6 +100,17 @@ def test_it_gives_the_verified_result_on_the_cpu(emitted):
         file.seek(16384)
         file.write(b"\x42" * 8)
     assert emit_check.run(folder)[0][0] > 0
+
+
+def test_hoppers_winners_build_with_nvcc(kdeck):
+    need_backend("sm_90a")
+    for shape, config in [("1024x4096x2048", "wgmma"), ("16x4096x2048", "skinny:splits=2")]:
+        plant = [HELPERS / "plant_winner", "sm_90a", "gemm_a8w8", shape, config]
+        subprocess.run(plant, env=kdeck.env, check=True)
+    summary = kdeck.json("emit", "gemm_a8w8", "-o", ".")
+    assert "kdeck_queue.map(" in (kdeck.folder / "kdeck_gemm_a8w8.hip").read_text()
+    assert summary["workspace_bytes"] == 2 * 16 * 4096 * 4
+    build(kdeck.folder, find_nvcc(), *printed_command(summary, "nvcc"))
 
 
 def test_only_verified_code_is_emitted(kdeck):

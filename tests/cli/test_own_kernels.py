@@ -98,6 +98,23 @@ def test_the_launch_that_a_copy_suggests_works(kdeck):
     assert run(kdeck, path)["status"] == "ok"
 
 
+@pytest.mark.parametrize("variant", ["mfma", "skinny:splits=2", "splitk", "portable"])
+def test_a_copy_of_a_gemm_works(kdeck, variant):
+    arguments = ["gemm_a8w8_blockscale", "20x128x512", "--device", "cpu"]
+    copied = kdeck.json("source", *arguments, "--variant", variant, "--copy", "mine.hip")
+    result = kdeck.json("run", *arguments, "--kernel", "mine.hip")
+    assert result["status"] == "ok"
+    assert result["config"] == "mine:" + copied["config"].split(":")[1]
+
+
+def test_a_copy_with_tensor_maps_compiles(kdeck):
+    need_backend("sm_90a")
+    arguments = ["source", "gemm_bf16", "1024x4096x2048", "--gfx", "sm_90a"]
+    kdeck(*arguments, "--variant", "wgmma", "--copy", "mine.hip")
+    done = kdeck(*arguments, "--kernel", "mine.hip", "--asm", status=(0, 2))
+    assert "HGMMA" in done.stdout or "install nvdisasm" in done.stderr
+
+
 def test_a_copy_replaces_no_file(kdeck):
     (kdeck.folder / "mine.hip").write_text("precious")
     assert copy_out(kdeck, "vec", status=2).read_text() == "precious"

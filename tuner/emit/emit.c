@@ -2,7 +2,6 @@
 #include "store/tables/each.h"
 #include "tuner/emit/text.h"
 #include "tuner/history.h"
-#include "tuner/layout.h"
 #include "tuner/offline.h"
 
 #include <errno.h>
@@ -58,19 +57,13 @@ static bool check_one_gpu(const GPtrArray *results, GError **error)
 }
 
 /* Only the very code and launches that tuning verified may be emitted. */
-static bool check_unchanged(const Family *family, const EmitWinner *winner, const Config *config,
-                            const Result *result, Compilers *compilers, GError **error)
+static bool check_unchanged(const Workload *workload, const Config *config, const Result *result,
+                            GError **error)
 {
-    Layout layout = layout_buffers(winner->loose.buffers);
-    Address buffers[MAX_BUFFERS] = {0};
-    for (int i = 0; i < layout.count; i++)
-        buffers[i] = (Address){SPACE_BUFFERS, layout.placements[i].offset};
-    g_autoptr(Plan) plan = config_plan(
-        &(Request){family, &winner->shape, &result->device.target, buffers}, config, error);
-    g_autoptr(Program) program = plan ? program_new(compilers, plan, error) : NULL;
-    return program && (g_str_equal(program->key, result->plan_hash) ||
-                       fail(error, "%s has changed since it won; tune the shape again",
-                            config->variant->name));
+    g_autofree char *hash = offline_plan_hash(&result->device, workload, config, error);
+    return hash && (g_str_equal(hash, result->plan_hash) ||
+                    fail(error, "%s has changed since it won; tune the shape again",
+                         config->variant->name));
 }
 
 static bool is_portable(const Family *family, const EmitWinner *winner, const Config *config,
@@ -109,10 +102,9 @@ static EmitWinner *winner_new(const Family *family, const Result *result, GError
         g_prefix_error(error, "name the file of its winner with --kernel, or tune it again: ");
         return NULL;
     }
-    if (!loose_plan_make(&winner->loose, family, &winner->shape, target, &config, error))
-        return NULL;
-    g_autoptr(Compilers) compilers = offline_compilers(&result->device, error);
-    if (!compilers || !check_unchanged(family, winner, &config, result, compilers, error))
+    if (!loose_plan_make(&winner->loose, family, &winner->shape, target, &config, error) ||
+        !check_unchanged(&(Workload){.family = family, .shape = winner->shape}, &config, result,
+                         error))
         return NULL;
     winner->shape_text = shape_text(family, &winner->shape);
     winner->config = config_text(&config);

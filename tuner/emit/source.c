@@ -142,7 +142,7 @@ static void append_address(GString *text, const Writer *writer, const EmitWinner
 static void append_map(GString *text, const Writer *writer, const EmitWinner *winner,
                        const json_t *map)
 {
-    g_string_append(text, "\n            kdeck_queue.map(");
+    g_string_append(text, "kdeck_queue.map(");
     append_address(text, writer, winner, json_object_get(map, "base"));
     json_int_t swizzle = json_get_integer(map, "swizzle_bytes");
     g_autofree char *swizzle_name = swizzle ? g_strdup_printf("%lldB", swizzle) : g_strdup("NONE");
@@ -171,7 +171,9 @@ static bool append_launch(GString *text, Writer *writer, const EmitWinner *winne
     size_t index = 0;
     json_t *arg = NULL;
     json_array_foreach (json_object_get(step, "args"), index, arg) {
-        g_string_append(text, index ? ", " : ",\n            ");
+        bool new_line =
+            !index || json_is_object(json_array_get(json_object_get(step, "args"), index - 1));
+        g_string_append(text, new_line ? ",\n            " : ", ");
         if (json_is_array(arg))
             append_address(text, writer, winner, arg);
         else if (json_is_object(arg))
