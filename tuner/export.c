@@ -171,3 +171,14 @@ void export_free(Export *export)
         g_ptr_array_unref(export->tables);
     g_free(export);
 }
+
+Snapshot *export_snapshot(Database *db, GError **error)
+{
+    g_autoptr(Export) results = export_results(db, error);
+    if (!results)
+        return NULL;
+    Snapshot *snapshot = snapshot_new(NULL);
+    EACH (const ExportTable, table, results->tables)
+        snapshot_put_text(snapshot, table->name, table->text->str);
+    return snapshot;
+}

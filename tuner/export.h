@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/db/database.h"
+#include "store/tables/snapshot.h"
 
 typedef struct {
     char *name; /* kdeck_<family>_tuned.csv */
@@ -17,6 +18,9 @@ typedef struct {
 
 /* Fails, saying what to do, if there is nothing to export. */
 Export *export_results(Database *db, GError **error);
+
+/* The same as files in memory, to be read as tuned tables. */
+Snapshot *export_snapshot(Database *db, GError **error);
 
 /* Creates the folder if need be, and replaces each file whole. */
 bool export_write(const Export *export, const char *folder, GError **error);

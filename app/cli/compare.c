@@ -88,13 +88,6 @@ static void print_keys(const JoinSeries *series)
     output_table_finish(table);
 }
 
-static bool is_news(const JoinSeries *series)
-{
-    const JoinTally *tally = &series->tally;
-    return tally->kernel_changes || tally->only[SIDE_A] || tally->only[SIDE_B] ||
-           (tally->ranked && tally->geomean != 1);
-}
-
 /* Shapes on one side only are listed while they are few, as between two revisions. */
 static void print_shapes(const Join *join)
 {
@@ -104,7 +97,7 @@ static void print_shapes(const Join *join)
     OutputTable *table = NULL;
     EACH (const JoinSeries, series, join->series) {
         const JoinTally *tally = &series->tally;
-        if (!is_news(series) || (!tally->shared && lone > LONE_SHAPES_SHOWN))
+        if (!join_differs(tally) || (!tally->shared && lone > LONE_SHAPES_SHOWN))
             continue;
         if (!table)
             table = output_table_new(">speed-up\t>shared\t>new kernel\t>only A\t>only B\tshape");
@@ -127,15 +120,10 @@ static void print_join(const Join *join, const CompareSide *a, const CompareSide
             print_keys(series);
     if (!by_key)
         print_shapes(join);
-    output_line("%d shared key%s, %d with another kernel; %d only in A, %d only in B.%s",
-                PLURAL(tally->shared), tally->kernel_changes, tally->only[SIDE_A],
-                tally->only[SIDE_B], show_all ? "" : " --all lists each.");
-    if (tally->ranked)
-        output_line("B is %.3fx as fast as A: the geometric mean of %d key%s with trusted times.",
-                    tally->geomean, PLURAL(tally->ranked));
-    if (join->methods_differ)
-        output_line("kdeck's times are cold graph medians and aiter's are profiler averages, so "
-                    "they are not ranked against each other.");
+    g_autofree char *counts = join_counts(join);
+    g_autofree char *verdict = join_verdict(join);
+    output_line("%s%s", counts, show_all ? "" : " --all lists each.");
+    output_line("%s", verdict);
 }
 
 static void print_overlap(const Overlap *overlap)
@@ -179,13 +167,7 @@ static ExitStatus show_matrix(const Invocation *invocation, GError **error)
 static Snapshot *read_results(const Invocation *invocation, GError **error)
 {
     g_autoptr(Database) db = database_open(invocation->db_path, error);
-    g_autoptr(Export) results = db ? export_results(db, error) : NULL;
-    if (!results)
-        return NULL;
-    Snapshot *snapshot = snapshot_new(NULL);
-    EACH (const ExportTable, table, results->tables)
-        snapshot_put_text(snapshot, table->name, table->text->str);
-    return snapshot;
+    return db ? export_snapshot(db, error) : NULL;
 }
 
 static ExitStatus run(const Invocation *invocation, GError **error)

@@ -2,6 +2,7 @@
 #include "app/cli/triage.h"
 #include "store/tables/landing.h"
 #include "store/tables/merged.h"
+#include "store/tables/resolution.h"
 
 #include <unistd.h>
 
@@ -131,7 +132,15 @@ static ExitStatus lead_to_conflicts(const Invocation *invocation, int clashes, G
         return EXIT_FINDING;
     Invocation view = {
         .args = (char *[]){checkout, NULL}, .arg_count = 1, .db_path = invocation->db_path};
-    return tui_command.run(&view, error) == EXIT_TROUBLE ? EXIT_TROUBLE : EXIT_FINDING;
+    if (tui_command.run(&view, error) == EXIT_TROUBLE)
+        return EXIT_TROUBLE;
+    g_autoptr(TunedTree) tree = tree_open(NAMES(checkout), NULL, error);
+    if (!tree)
+        return EXIT_TROUBLE;
+    g_autoptr(Conflicts) conflicts = conflicts_find(tree, NULL);
+    int left = resolution_tally(conflicts).errors_left;
+    output_message("%d duplicate key%s left", PLURAL(left));
+    return left ? EXIT_FINDING : EXIT_FINE;
 }
 
 static ExitStatus export_into(const Invocation *invocation, GError **error)

@@ -1,9 +1,8 @@
 #include "app/cli/resolve.h"
 
 #include "store/db/decisions.h"
-#include "store/tables/merge.h"
 #include "store/tables/query.h"
-#include "store/tables/resolution.h"
+#include "store/tables/review.h"
 
 static char *policy_name, *base, *only, *markers, *message_path, *drop;
 static char **mine, **keep, **measured;
@@ -32,31 +31,27 @@ static const GOptionEntry options[] = {
      "FILE:LINE"},
     G_OPTION_ENTRY_NULL};
 
-/* Adds the settled files to `change`, and returns the tree as it then is. */
-static TunedTree *settle_markers(const TunedTree *tree, Change *change, GError **error)
-{
-    Settlement settlement = SETTLE_BOTH;
-    if (!settlement_parse(markers, &settlement, error))
-        return NULL;
-    EACH (const TunedTable, table, tree->tables)
-        EACH (const TunedFile, file, table->files)
-            if (file->has_markers && !merge_settle(file, settlement, change, error))
-                return NULL;
-    return tree_after(tree, change, error);
-}
-
 /* Decisions from the Conflicts view hold unless a policy is named. A preview makes no database. */
-static bool restore_decisions(const Invocation *invocation, Conflicts *conflicts, GError **error)
+static GHashTable *load_decisions(const Invocation *invocation, GError **error)
 {
     g_autofree char *path = database_path(invocation->db_path);
-    if (policy_name || !conflicts->all->len || !g_file_test(path, G_FILE_TEST_EXISTS))
-        return true;
+    if (policy_name || !g_file_test(path, G_FILE_TEST_EXISTS))
+        return decisions_new();
     g_autoptr(Database) db = database_open(path, error);
-    g_autoptr(GHashTable) saved = db ? decisions_load(db, error) : NULL;
-    int restored = saved ? resolution_restore(conflicts, saved) : 0;
-    if (restored > 0)
-        output_message("following %d saved decision%s; --policy sets them aside", PLURAL(restored));
-    return saved != NULL;
+    return db ? decisions_load(db, error) : NULL;
+}
+
+static Review *open_review(const Invocation *invocation, const TunedTree *tree, GError **error)
+{
+    g_autoptr(GHashTable) saved = load_decisions(invocation, error);
+    ReviewOptions chosen = {.mine = (Names)mine, .base = base, .decisions = saved};
+    if (!saved || (markers && !settlement_parse(markers, &chosen.markers, error)))
+        return NULL;
+    Review *review = review_new(tree, &chosen, error);
+    if (review && review->restored)
+        output_message("following %d saved decision%s; --policy sets them aside",
+                       PLURAL(review->restored));
+    return review;
 }
 
 static bool take_timings(Conflicts *conflicts, GError **error)
@@ -68,15 +63,14 @@ static bool take_timings(Conflicts *conflicts, GError **error)
     return timings != NULL;
 }
 
-static bool decide(const Invocation *invocation, Conflicts *conflicts, GError **error)
+static bool decide(Conflicts *conflicts, GError **error)
 {
     Policy policy = POLICY_RECOMMENDED;
     if (policy_name && !policy_parse(policy_name, &policy, error))
         return false;
     if (policy == POLICY_MINE_ONLY && !mine && !base)
         return fail(error, "mine-only needs to know what is yours; add --mine FILE or --base REV");
-    if ((measured && !take_timings(conflicts, error)) ||
-        !restore_decisions(invocation, conflicts, error))
+    if (measured && !take_timings(conflicts, error))
         return false;
     for (char **place = keep; place && *place; place++) {
         const TunedRow *row = tree_row(conflicts->tree, *place, error);
@@ -119,19 +113,9 @@ static json_t *report_json(const Conflicts *conflicts, const ResolutionTally *ta
 
 static void print_tally(const ResolutionTally *tally)
 {
-    if (tally->unlike_aiter)
-        output_message("aiter's rule, the lowest us, would keep another row for %d of %d key%s",
-                       tally->unlike_aiter, PLURAL(tally->settled));
-    if (tally->worth_measuring)
-        output_message("close or doubtful, and worth timing afresh (see --measured): %d key%s",
-                       PLURAL(tally->worth_measuring));
-    if (tally->slower)
-        output_message("this gives up speed on %d key%s: %.2fx the time (geometric mean), at worst "
-                       "%.2fx",
-                       PLURAL(tally->slower), tally->slowdown, tally->worst);
-    if (tally->distrusted_kept)
-        output_message("this keeps a distrusted row over a trusted one for %d key%s",
-                       PLURAL(tally->distrusted_kept));
+    g_auto(GStrv) remarks = resolution_remarks(tally);
+    for (char **remark = remarks; *remark; remark++)
+        output_message("%s", *remark);
     if (tally->errors_left)
         output_message("still duplicated, in files that are not yours: %d key%s",
                        PLURAL(tally->errors_left));
@@ -145,10 +129,9 @@ bool resolve_finish(const Invocation *invocation, const Change *change, const ch
 {
     g_autoptr(json_t) result = report;
     bool edits = change_count_edits(change) > 0;
-    g_autofree char *subject = g_strndup(message, strcspn(message, "\n"));
     if (edits && message_path && !g_file_set_contents(message_path, message, -1, error))
         return false;
-    if (writes && !triage_write(invocation, change, subject, error))
+    if (writes && !triage_write(invocation, change, message, error))
         return false;
     g_autofree char *diff = invocation->json || !writes ? change_diff(change) : NULL;
     if (invocation->json) {
@@ -179,21 +162,15 @@ static bool refuse_blocked(const Conflicts *conflicts, GError **error)
 }
 
 static ExitStatus resolve_duplicates(const Invocation *invocation, const TunedTree *tree,
-                                     Change *change, GError **error)
+                                     GError **error)
 {
-    int unmarked = change_count_edits(change);
-    g_autoptr(Ownership) ownership = ownership_new(tree, (Names)mine, base, error);
-    g_autoptr(Conflicts) conflicts = ownership ? conflicts_find(tree, ownership) : NULL;
-    if (!conflicts || !decide(invocation, conflicts, error))
+    g_autoptr(Review) review = open_review(invocation, tree, error);
+    if (!review || !decide(review->conflicts, error))
         return EXIT_TROUBLE;
-    resolution_add_to(conflicts, change);
+    const Conflicts *conflicts = review->conflicts;
     ResolutionTally tally = resolution_tally(conflicts);
-    g_autofree char *resolved = resolution_message(conflicts);
-    g_autofree char *settled =
-        g_strdup_printf("Settle the conflict markers in %d file%s, keeping %s\n%s",
-                        PLURAL(unmarked), markers ? markers : "", tally.rows_dropped ? "\n" : "");
-    g_autofree char *message =
-        g_strconcat(unmarked ? settled : "", tally.rows_dropped ? resolved : "", NULL);
+    g_autoptr(Change) change = review_change(review);
+    g_autofree char *message = review_message(review);
     if (!resolve_finish(invocation, change, message, report_json(conflicts, &tally), error))
         return EXIT_TROUBLE;
     print_tally(&tally);
@@ -213,11 +190,7 @@ static ExitStatus run(const Invocation *invocation, GError **error)
         return resolve_drop_suspect(invocation, tree, drop, error);
     if (lists_suspects)
         return resolve_list_suspects(invocation, tree);
-    g_autoptr(Change) change = change_new();
-    g_autoptr(TunedTree) unmarked = markers ? settle_markers(tree, change, error) : NULL;
-    if (markers && !unmarked)
-        return EXIT_TROUBLE;
-    return resolve_duplicates(invocation, unmarked ? unmarked : tree, change, error);
+    return resolve_duplicates(invocation, tree, error);
 }
 
 const Command resolve_command = {

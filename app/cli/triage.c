@@ -42,13 +42,13 @@ void triage_print_lines(const char *text)
     }
 }
 
-bool triage_write(const Invocation *invocation, const Change *change, const char *summary,
+bool triage_write(const Invocation *invocation, const Change *change, const char *message,
                   GError **error)
 {
     if (!change_count_edits(change))
         return true;
     g_autoptr(Database) db = database_open(invocation->db_path, error);
-    if (!db || !change_write(change, db, summary, error))
+    if (!db || !change_write(change, db, message, error))
         return false;
     EACH (const FileChange, file, change->files)
         if (file_change_is_edit(file))

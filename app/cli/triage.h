@@ -24,5 +24,5 @@ char *triage_number(double value, const char *format);
 void triage_print_lines(const char *text);
 
 /* Writes through the undo journal, and says which files changed. */
-bool triage_write(const Invocation *invocation, const Change *change, const char *summary,
+bool triage_write(const Invocation *invocation, const Change *change, const char *message,
                   GError **error);

@@ -1,8 +1,8 @@
 #include "store/db/journal.h"
 
-bool journal_add_entry(Database *db, const char *summary, int64_t *id, GError **error)
+bool journal_add_entry(Database *db, const char *message, int64_t *id, GError **error)
 {
-    if (!database_run(db, error, "INSERT INTO journal (summary) VALUES (?)", "s", summary))
+    if (!database_run(db, error, "INSERT INTO journal (summary) VALUES (?)", "s", message))
         return false;
     *id = database_last_id(db);
     return database_run(db, error,
@@ -42,8 +42,9 @@ static gpointer read_entry(sqlite3_stmt *row)
     *entry =
         (JournalEntry){.id = sqlite3_column_int64(row, 0),
                        .written_at = column_text(row, 1),
-                       .summary = column_text(row, 2),
+                       .message = column_text(row, 2),
                        .paths = g_strsplit((const char *)sqlite3_column_text(row, 3), "\n", -1)};
+    entry->summary = g_strndup(entry->message, strcspn(entry->message, "\n"));
     return entry;
 }
 
@@ -51,6 +52,7 @@ static void entry_free(gpointer data)
 {
     JournalEntry *entry = data;
     g_free(entry->written_at);
+    g_free(entry->message);
     g_free(entry->summary);
     g_strfreev(entry->paths);
     g_free(entry);

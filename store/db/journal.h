@@ -8,7 +8,8 @@
 typedef struct {
     int64_t id;
     char *written_at; /* local time */
-    char *summary;
+    char *message;    /* as for a commit */
+    char *summary;    /* its first line */
     GStrv paths;
 } JournalEntry;
 
@@ -18,7 +19,7 @@ typedef struct {
 } JournalFile;
 
 /* Call both within one transaction. The oldest entry makes room. */
-bool journal_add_entry(Database *db, const char *summary, int64_t *id, GError **error);
+bool journal_add_entry(Database *db, const char *message, int64_t *id, GError **error);
 bool journal_add_file(Database *db, int64_t id, const char *path, GBytes *before, GBytes *after,
                       GError **error);
 

@@ -216,12 +216,12 @@ static int lock_tree(const Staging *staging)
     return fd;
 }
 
-static bool enter_in_journal(const GPtrArray *stagings, Database *db, const char *summary,
+static bool enter_in_journal(const GPtrArray *stagings, Database *db, const char *message,
                              int64_t *entry_id, GError **error)
 {
     if (!database_begin(db, error))
         return false;
-    bool ok = journal_add_entry(db, summary, entry_id, error);
+    bool ok = journal_add_entry(db, message, entry_id, error);
     EACH (const Staging, staging, stagings) {
         const FileChange *file = staging->file;
         ok = ok && journal_add_file(db, *entry_id, file->path, file->before, file->after, error);
@@ -230,7 +230,7 @@ static bool enter_in_journal(const GPtrArray *stagings, Database *db, const char
 }
 
 static bool write_locked(const Change *change, const GPtrArray *stagings, Database *db,
-                         const char *summary, GError **error)
+                         const char *message, GError **error)
 {
     if (!all_unchanged(change, error))
         return false;
@@ -238,7 +238,7 @@ static bool write_locked(const Change *change, const GPtrArray *stagings, Databa
         if (!stage(staging, error))
             return false;
     int64_t entry_id = 0;
-    if (db && !enter_in_journal(stagings, db, summary, &entry_id, error))
+    if (db && !enter_in_journal(stagings, db, message, &entry_id, error))
         return false;
     /* The journal may have waited long for another process. */
     guint written = 0;
@@ -254,11 +254,11 @@ static bool write_locked(const Change *change, const GPtrArray *stagings, Databa
     return written == stagings->len;
 }
 
-bool change_write(const Change *change, Database *db, const char *summary, GError **error)
+bool change_write(const Change *change, Database *db, const char *message, GError **error)
 {
     GPtrArray *stagings = plan_stagings(change);
     int lock = stagings->len ? lock_tree(stagings->pdata[0]) : -1;
-    bool ok = !stagings->len || write_locked(change, stagings, db, summary, error);
+    bool ok = !stagings->len || write_locked(change, stagings, db, message, error);
     g_ptr_array_unref(stagings);
     if (lock >= 0)
         close(lock);

@@ -35,9 +35,9 @@ char *change_diff(const Change *change);
 /*
  * Writes nothing if any file no longer holds its `before`, or if the disk is full. Each file is
  * replaced in one step and keeps its mode and owner. With `db`, the change is first entered in
- * the journal under `summary`, so that even one cut short can be undone.
+ * the journal under `message`, so that even one cut short can be undone.
  */
-bool change_write(const Change *change, Database *db, const char *summary, GError **error);
+bool change_write(const Change *change, Database *db, const char *message, GError **error);
 
 /* Restores the files of a journal entry, unless one of them has been edited since. */
 bool change_undo(Database *db, int64_t entry_id, GError **error);

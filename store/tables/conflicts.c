@@ -244,3 +244,13 @@ char *conflict_group_title(const ConflictGroup *group)
 {
     return tuned_row_series(conflict_row(group->conflicts->pdata[0], 0));
 }
+
+char *conflict_group_models(const ConflictGroup *group)
+{
+    const Conflict *first = group->conflicts->pdata[0];
+    GString *text = g_string_new(conflict_row(first, 0)->file->model);
+    for (int i = 1; i < first->count; i++)
+        if (conflict_row(first, i)->file != conflict_row(first, i - 1)->file)
+            g_string_append_printf(text, " and %s", conflict_row(first, i)->file->model);
+    return g_string_free(text, FALSE);
+}

@@ -104,5 +104,8 @@ char *conflict_contender_name(const Conflict *conflict, int contender);
 /* "gfx942/80 N=4096 K=2048" */
 char *conflict_group_title(const ConflictGroup *group);
 
+/* "alder and birch" */
+char *conflict_group_models(const ConflictGroup *group);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Conflicts, conflicts_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Conflict, conflict_free)

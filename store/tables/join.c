@@ -34,7 +34,7 @@ static void add_row(GPtrArray *rows, TunedRow *row)
         rows->pdata[rows->len - 1] = row;
 }
 
-static GPtrArray *collect_curves(const CompareSide *side)
+static GPtrArray *collect_curves(const CompareSide *side, const CompareSide *other)
 {
     GPtrArray *curves = g_ptr_array_new_with_free_func(curve_free);
     EACH (const TunedTable, table, side->tree->tables)
@@ -42,7 +42,7 @@ static GPtrArray *collect_curves(const CompareSide *side)
             Curve *curve = g_new(Curve, 1);
             *curve = (Curve){.table = table, .rows = g_ptr_array_new()};
             EACH (TunedRow, row, shape->rows)
-                if (side_has_series(side, row->series))
+                if (side_has_series(side, other, row->series))
                     add_row(curve->rows, row);
             if (curve->rows->len)
                 g_ptr_array_add(curves, curve);
@@ -232,7 +232,7 @@ static int shared_first(gconstpointer a, gconstpointer b)
 
 Join *join_sides(const CompareSide *a, const CompareSide *b)
 {
-    GPtrArray *curves[SIDE_COUNT] = {collect_curves(a), collect_curves(b)};
+    GPtrArray *curves[SIDE_COUNT] = {collect_curves(a, b), collect_curves(b, a)};
     Join *join = g_new0(Join, 1);
     join->series = g_ptr_array_new_with_free_func(series_free);
     join->across_gpus = spans_gpus(a, b, curves);
@@ -257,4 +257,48 @@ void join_free(Join *join)
     if (join)
         g_ptr_array_unref(join->series);
     g_free(join);
+}
+
+bool join_differs(const JoinTally *tally)
+{
+    return tally->kernel_changes || tally->only[SIDE_A] || tally->only[SIDE_B] ||
+           (tally->ranked && tally->geomean != 1);
+}
+
+char *join_counts(const Join *join)
+{
+    const JoinTally *tally = &join->tally;
+    return g_strdup_printf("%d shared key%s, %d with another kernel; %d only in A, %d only in B.",
+                           PLURAL(tally->shared), tally->kernel_changes, tally->only[SIDE_A],
+                           tally->only[SIDE_B]);
+}
+
+static const char *why_unranked(const Join *join)
+{
+    if (join->tally.shared)
+        return "No shared key has a trusted time on both sides.";
+    EACH (const JoinSeries, series, join->series)
+        if (series->tally.only[SIDE_A] && series->tally.only[SIDE_B])
+            return "The sides share shapes, but have tuned them at different sizes.";
+    return join->across_gpus
+               ? "The sides share no shape."
+               : "No shape is shared on one GPU. To join across GPUs, name one on each side.";
+}
+
+char *join_verdict(const Join *join)
+{
+    const JoinTally *tally = &join->tally;
+    GString *text = g_string_new(NULL);
+    if (tally->ranked)
+        g_string_printf(
+            text, "B is %.3fx as fast as A: the geometric mean of %d key%s with trusted times.",
+            tally->geomean, PLURAL(tally->ranked));
+    if (join->methods_differ)
+        g_string_append_printf(text,
+                               "%skdeck's times are cold graph medians and aiter's are profiler "
+                               "averages, so they are not ranked against each other.",
+                               text->len ? " " : "");
+    if (!text->len)
+        g_string_assign(text, why_unranked(join));
+    return g_string_free(text, FALSE);
 }

@@ -37,6 +37,13 @@ typedef struct {
 Join *join_sides(const CompareSide *a, const CompareSide *b);
 void join_free(Join *join);
 
+/* Whether the sides differ in a key, a kernel or a time. */
+bool join_differs(const JoinTally *tally);
+
+/* The tally in words. The verdict is the geometric mean or why there is none. */
+char *join_counts(const Join *join);
+char *join_verdict(const Join *join);
+
 /* How the row's time was taken. */
 const char *join_method(const TunedRow *row);
 

@@ -184,11 +184,17 @@ TunedTable *merge_table_for(const char *path, GBytes *contents, GError **error)
     return sheet ? tuned_table_new(path, &unknown_kind, (Names)columns) : NULL;
 }
 
+static const char *const settlement_names[] = {"neither", "both", "ours", "theirs", NULL};
+
 bool settlement_parse(const char *name, Settlement *settlement, GError **error)
 {
-    int index = names_find(NAMES("both", "ours", "theirs"), name);
-    *settlement = (Settlement)MAX(index, 0);
-    return index >= 0 || fail(error, "markers are settled by both, ours or theirs, not %s", name);
+    *settlement = (Settlement)MAX(names_find(settlement_names, name), 0);
+    return *settlement || fail(error, "markers are settled by both, ours or theirs, not %s", name);
+}
+
+const char *settlement_name(Settlement settlement)
+{
+    return settlement_names[settlement];
 }
 
 static bool check_markers(const TunedFile *file, bool *have_base, GError **error)

@@ -19,9 +19,10 @@ void merge_free(Merge *merge);
 /* An empty table with the key of the file at `path`; a file of no family is keyed by whole rows. */
 TunedTable *merge_table_for(const char *path, GBytes *contents, GError **error);
 
-typedef enum { SETTLE_BOTH, SETTLE_OURS, SETTLE_THEIRS } Settlement;
+typedef enum { SETTLE_NOT, SETTLE_BOTH, SETTLE_OURS, SETTLE_THEIRS } Settlement;
 
 bool settlement_parse(const char *name, Settlement *settlement, GError **error);
+const char *settlement_name(Settlement settlement);
 
 /* The two sides of a file with `has_markers`, merged. Clashes become duplicates within it. */
 Merge *merge_marked(const TunedFile *file, GError **error);

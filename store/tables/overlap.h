@@ -4,7 +4,7 @@
 #include "store/tables/tree.h"
 
 typedef struct {
-    GStrv models;
+    GStrv models; /* those that share the most come first */
     int count;
     int *shared; /* count x count; the diagonal holds each model's own shapes */
 } Overlap;

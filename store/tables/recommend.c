@@ -165,4 +165,9 @@ void conflict_decide(Conflict *conflict, Policy policy)
     conflict->mine_only = true;
     if (theirs->len)
         conflict->kept = judge(conflict, theirs).contender;
+    bool drops = false;
+    for (int i = 0; i < conflict->count; i++)
+        drops |= conflict_drops(conflict, i);
+    if (!drops)
+        conflict_keep(conflict, -1);
 }

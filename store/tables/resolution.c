@@ -1,6 +1,5 @@
 #include "store/tables/resolution.h"
 
-#include "store/db/decisions.h"
 #include "store/tables/prose.h"
 #include "store/tables/rewrite.h"
 #include "store/tables/row.h"
@@ -38,6 +37,30 @@ ResolutionTally resolution_tally(const Conflicts *conflicts)
     }
     tally.slowdown = exp(tally.slowdown / MAX(tally.slower, 1));
     return tally;
+}
+
+GStrv resolution_remarks(const ResolutionTally *tally)
+{
+    GPtrArray *lines = g_ptr_array_new();
+    if (tally->unlike_aiter)
+        g_ptr_array_add(lines, g_strdup_printf("aiter's rule, the lowest us, would keep another "
+                                               "row for %d of %d key%s",
+                                               tally->unlike_aiter, PLURAL(tally->settled)));
+    if (tally->worth_measuring)
+        g_ptr_array_add(lines,
+                        g_strdup_printf("close or doubtful, and worth timing afresh: %d key%s",
+                                        PLURAL(tally->worth_measuring)));
+    if (tally->slower)
+        g_ptr_array_add(lines,
+                        g_strdup_printf("this gives up speed on %d key%s: %.2fx the time "
+                                        "(geometric mean), at worst %.2fx",
+                                        PLURAL(tally->slower), tally->slowdown, tally->worst));
+    if (tally->distrusted_kept)
+        g_ptr_array_add(
+            lines, g_strdup_printf("this keeps a distrusted row over a trusted one for %d key%s",
+                                   PLURAL(tally->distrusted_kept)));
+    g_ptr_array_add(lines, NULL);
+    return (GStrv)g_ptr_array_free(lines, FALSE);
 }
 
 void resolution_add_to(const Conflicts *conflicts, Change *change)
@@ -149,16 +172,12 @@ static void describe_group(GString *out, const ConflictGroup *group)
             g_ptr_array_add(left, conflict);
     if (!left->len)
         return;
-    const Conflict *first = left->pdata[0];
     g_autofree char *title = conflict_group_title(group);
-    g_autoptr(GString) heading = g_string_new(NULL);
-    g_string_printf(heading, "%s, %s, %d key%s in %s", group->table->name, title, PLURAL(left->len),
-                    conflict_row(first, 0)->file->model);
-    for (int i = 1; i < first->count; i++)
-        if (conflict_row(first, i)->file != conflict_row(first, i - 1)->file)
-            g_string_append_printf(heading, " and %s", conflict_row(first, i)->file->model);
+    g_autofree char *models = conflict_group_models(group);
+    g_autofree char *heading = g_strdup_printf("%s, %s, %d key%s in %s:", group->table->name, title,
+                                               PLURAL(left->len), models);
     g_string_append_c(out, '\n');
-    prose_append(out, "", g_string_append_c(heading, ':')->str);
+    prose_append(out, "", heading);
     while (left->len) {
         g_autoptr(GPtrArray) alike = g_ptr_array_new();
         g_autoptr(GPtrArray) pending = g_steal_pointer(&left);
@@ -192,13 +211,10 @@ static char *fingerprint(const Conflict *conflict)
 }
 
 /* A mine-only decision that leaves a clash depends on whose files are whose, so it is not kept. */
-GHashTable *resolution_decisions(const Conflicts *conflicts)
+void resolution_record(const Conflict *conflict, GHashTable *decisions)
 {
-    GHashTable *decisions = decisions_new();
-    EACH (const Conflict, conflict, conflicts->all)
-        g_hash_table_insert(decisions, fingerprint(conflict),
-                            GINT_TO_POINTER(conflict_is_settled(conflict) ? conflict->kept : -1));
-    return decisions;
+    g_hash_table_insert(decisions, fingerprint(conflict),
+                        GINT_TO_POINTER(conflict_is_settled(conflict) ? conflict->kept : -1));
 }
 
 int resolution_restore(Conflicts *conflicts, GHashTable *decisions)
@@ -208,7 +224,7 @@ int resolution_restore(Conflicts *conflicts, GHashTable *decisions)
         g_autofree char *key = fingerprint(conflict);
         gpointer kept = NULL;
         if (g_hash_table_lookup_extended(decisions, key, NULL, &kept) &&
-            GPOINTER_TO_UINT(kept) < (guint)conflict->count) {
+            GPOINTER_TO_INT(kept) >= -1 && GPOINTER_TO_INT(kept) < conflict->count) {
             conflict_keep(conflict, GPOINTER_TO_INT(kept));
             restored++;
         }

@@ -17,6 +17,9 @@ typedef struct {
 
 ResolutionTally resolution_tally(const Conflicts *conflicts);
 
+/* A line for each thing that the user should know before writing: doubts, and speed given up. */
+GStrv resolution_remarks(const ResolutionTally *tally);
+
 /* Adds the deletions to `change`, and makes it depend on the files whose rows are kept. */
 void resolution_add_to(const Conflicts *conflicts, Change *change);
 
@@ -25,10 +28,10 @@ char *resolution_subject(const Conflicts *conflicts);
 char *resolution_message(const Conflicts *conflicts);
 
 /*
- * The decisions as store/db/decisions.h saves and loads them. That is a copy, so another thread
- * can save it while the user goes on deciding. One holds while its key's rows stay as they were.
+ * Enters the conflict's decision in a table as store/db/decisions.h saves and loads them. That is
+ * a copy, so another thread can save it. A decision holds while its key's rows stay as they were.
  */
-GHashTable *resolution_decisions(const Conflicts *conflicts);
+void resolution_record(const Conflict *conflict, GHashTable *decisions);
 
 /* Returns how many of the decisions applied. */
 int resolution_restore(Conflicts *conflicts, GHashTable *decisions);

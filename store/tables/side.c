@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define RESULTS "results"
-
 /* glm5 takes in glm5_fp4 and a8w8_blockscale_glm5, but not the later version glm5_1. */
 static bool is_of_model(const TunedFile *file, const char *model)
 {
@@ -21,9 +19,18 @@ static bool is_of_model(const TunedFile *file, const char *model)
     return false;
 }
 
-bool side_has_series(const CompareSide *side, const TunedSeries *series)
+static bool has_file(const CompareSide *side, const CompareSide *other, const TunedFile *file)
 {
-    return (!side->model || is_of_model(series->file, side->model)) &&
+    if (!side->model)
+        return true;
+    bool other_is_closer = other->model && strlen(other->model) > strlen(side->model) &&
+                           is_of_model(file, other->model);
+    return !other_is_closer && is_of_model(file, side->model);
+}
+
+bool side_has_series(const CompareSide *side, const CompareSide *other, const TunedSeries *series)
+{
+    return has_file(side, other, series->file) &&
            query_matches(side->gpu, series->shape, FIELD_GFX) &&
            query_matches(side->gpu, series->shape, FIELD_CU_NUM);
 }
@@ -70,15 +77,15 @@ GStrv side_gpus(const TunedTree *tree)
     return list_distinct(tree, tuned_row_gpu);
 }
 
-CompareSide *side_of_tree(const TunedTree *tree, const char *model, const char *gpu, GError **error)
+static char *model_on_gpu(const TunedRow *row)
 {
-    g_autoptr(CompareSide) side = g_new(CompareSide, 1);
-    *side = (CompareSide){.label = g_strconcat(model ? model : "", model && gpu ? ":" : "",
-                                               gpu ? gpu : "", model || gpu ? "" : "all", NULL),
-                          .tree = tree,
-                          .model = g_strdup(model),
-                          .gpu = json_object()};
-    return !gpu || query_set_gpu(side->gpu, gpu, error) ? g_steal_pointer(&side) : NULL;
+    g_autofree char *gpu = tuned_row_gpu(row);
+    return g_strjoin(":", row->file->model, gpu, NULL);
+}
+
+GStrv side_models_by_gpu(const TunedTree *tree)
+{
+    return list_distinct(tree, model_on_gpu);
 }
 
 void side_free(CompareSide *side)
@@ -94,12 +101,14 @@ void side_free(CompareSide *side)
 
 bool side_wants_results(const char *text)
 {
-    return g_str_equal(text, RESULTS) || g_str_has_prefix(text, RESULTS ":");
+    return g_str_equal(text, SIDE_RESULTS) || g_str_has_prefix(text, SIDE_RESULTS ":");
 }
 
 /* A word that is no GPU and no model of the tree can only be a revision. */
 static bool narrow(CompareSide *side, const char *word, GError **error)
 {
+    if (g_str_equal(word, SIDE_ALL))
+        return true;
     if (query_names_gpu(word))
         return query_set_gpu(side->gpu, word, error);
     if (!side->model && has_model(side->tree, word)) {
@@ -126,14 +135,15 @@ CompareSide *side_open(const char *text, const SideDefaults *defaults, GError **
         return fail_null(error, "a side to compare is empty");
     bool is_results = defaults->results && side_wants_results(text);
     bool is_path = g_file_test(words[0], G_FILE_TEST_EXISTS) || g_str_has_suffix(words[0], ".csv");
-    TunedTree *tree =
-        is_results ? tree_new(snapshot_copy(defaults->results), NULL, error)
-                   : tree_open(NAMES(is_path ? words[0] : defaults->path), defaults->only, error);
-    if (!tree)
-        return NULL;
     g_autoptr(CompareSide) side = g_new(CompareSide, 1);
-    *side = (CompareSide){
-        .label = g_strdup(text), .tree = tree, .own_tree = tree, .gpu = json_object()};
+    *side = (CompareSide){.label = g_strdup(text), .tree = defaults->tree, .gpu = json_object()};
+    if (is_results)
+        side->tree = side->own_tree = tree_new(snapshot_copy(defaults->results), NULL, error);
+    else if (is_path || !side->tree)
+        side->tree = side->own_tree =
+            tree_open(NAMES(is_path ? words[0] : defaults->path), defaults->only, error);
+    if (!side->tree)
+        return NULL;
     for (char **word = words + (is_results || is_path); *word; word++)
         if (!narrow(side, *word, error))
             return NULL;

@@ -4,6 +4,9 @@
 #include "store/tables/query.h"
 #include "store/tables/tree.h"
 
+#define SIDE_RESULTS "results"
+#define SIDE_ALL "all"
+
 typedef struct {
     char *label;
     const TunedTree *tree;
@@ -14,28 +17,28 @@ typedef struct {
 
 typedef struct {
     const char *path;        /* where to look when the text names no path */
+    const TunedTree *tree;   /* instead of that: one that is open, and outlives the side */
     const char *only;        /* a family, or NULL */
     const Snapshot *results; /* what "results" stands for, or NULL */
 } SideDefaults;
 
 /*
  * `text` joins with colons any of: a path or "results" (first), a git revision, a model, a GPU.
- * Examples: glm5, main:glm5, ~/aiter:gfx942/304, new.csv.
+ * Examples: all, glm5, main:glm5, ~/aiter:gfx942/304, new.csv.
  */
 CompareSide *side_open(const char *text, const SideDefaults *defaults, GError **error);
 
 /* Whether side_open needs `results` for this text. */
 bool side_wants_results(const char *text);
 
-/* A side of a tree that is already open and outlives it. `model` and `gpu` may be NULL. */
-CompareSide *side_of_tree(const TunedTree *tree, const char *model, const char *gpu,
-                          GError **error);
 void side_free(CompareSide *side);
 
-bool side_has_series(const CompareSide *side, const TunedSeries *series);
+/* Against glm5_fp4, the side glm5 goes without that model's files. */
+bool side_has_series(const CompareSide *side, const CompareSide *other, const TunedSeries *series);
 
 /* What a side of this tree can be narrowed to, sorted. */
 GStrv side_models(const TunedTree *tree);
 GStrv side_gpus(const TunedTree *tree);
+GStrv side_models_by_gpu(const TunedTree *tree); /* glm5:gfx950/256 */
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CompareSide, side_free)

@@ -164,6 +164,49 @@ static void set_folder(Snapshot *snapshot, const char *folder)
     snapshot->is_aiter = *inner != '.' || looks_like_aiter(snapshot->root);
 }
 
+bool snapshot_is_aiter(const char *folder)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_new(NULL);
+    set_folder(snapshot, folder);
+    return snapshot->is_aiter;
+}
+
+static void stamp_path(GString *stamp, const char *path)
+{
+    struct stat status = {0};
+    stat(path, &status);
+    g_string_append_printf(stamp, "%jd.%ld %jd\n", (intmax_t)status.st_ctim.tv_sec,
+                           status.st_ctim.tv_nsec, (intmax_t)status.st_size);
+}
+
+char *snapshot_stamp(const Snapshot *snapshot)
+{
+    GString *stamp = g_string_new(NULL);
+    g_autofree char *models = g_build_filename(snapshot->root, "model_configs", NULL);
+    for (Names folder = NAMES(snapshot->root, models); snapshot->has_folder && *folder; folder++)
+        stamp_path(stamp, *folder);
+    EACH (const Source, source, snapshot->sources)
+        stamp_path(stamp, source->path);
+    return g_string_free(stamp, FALSE);
+}
+
+static const char *first_unmatched(const Snapshot *snapshot, const Snapshot *other)
+{
+    EACH (const Source, source, snapshot->sources) {
+        const Source *match = snapshot_find(other, source->path);
+        if (!match ||
+            (source->bytes && match->bytes && !g_bytes_equal(source->bytes, match->bytes)))
+            return source->name;
+    }
+    return NULL;
+}
+
+const char *snapshot_difference(const Snapshot *a, const Snapshot *b)
+{
+    const char *name = first_unmatched(a, b);
+    return name ? name : first_unmatched(b, a);
+}
+
 /* Only model_configs may be a link, so no loop of links is followed. */
 static bool is_subfolder(const Snapshot *snapshot, const char *path)
 {

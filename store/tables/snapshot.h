@@ -29,6 +29,15 @@ typedef struct {
 /* `paths` (NULL-terminated) are any number of files and at most one checkout or folder. */
 Snapshot *snapshot_read(const char *const *paths, GError **error);
 
+/* Whether the folder is an aiter checkout, or is laid out like its configs. */
+bool snapshot_is_aiter(const char *folder);
+
+/* Text that changes when one of its files or folders does on the disk. It reads no file. */
+char *snapshot_stamp(const Snapshot *snapshot);
+
+/* The name of a file that differs between the two, or is in only one; else NULL. */
+const char *snapshot_difference(const Snapshot *a, const Snapshot *b);
+
 /* The same folder and files as they were at a git revision. */
 Snapshot *snapshot_at_revision(const Snapshot *snapshot, const char *revision, GError **error);
 

@@ -193,3 +193,11 @@ const char *tuned_size_name(const TunedTable *table)
 {
     return table->size_field >= 0 ? table->fields[table->size_field] : "size";
 }
+
+char *tuned_short_name(const TunedTable *table)
+{
+    GString *name = g_string_new(table->name);
+    for (Names word = NAMES("_tuned_gemm", "_tuned", "tuned_"); *word; word++)
+        g_string_replace(name, *word, "", 1);
+    return g_string_free(name, FALSE);
+}

@@ -111,6 +111,9 @@ GStrv tuned_known_columns(const TunedTable *table);
 
 const char *tuned_size_name(const TunedTable *table);
 
+/* Its name without the words that most have: a8w8_blockscale, fmoe. */
+char *tuned_short_name(const TunedTable *table);
+
 /* Appends a cell as aiter compares it: 80.0 is 80, TRUE is 1, and NA is empty. */
 void tuned_append_value(GString *out, const Sheet *sheet, const char *text);
 

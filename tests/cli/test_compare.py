@@ -57,6 +57,6 @@ def test_kdecks_times_are_never_ranked_against_aiters(kdeck, tmp_path):
 
 def test_the_matrix_counts_shared_shapes(kdeck):
     assert kdeck.json("compare", "--matrix", EXAMPLES / "tables") == {
-        "models": ["alder", "base", "birch"],
-        "shared": [[2, 0, 2], [0, 2, 0], [2, 0, 3]],
+        "models": ["alder", "birch", "base"],
+        "shared": [[2, 2, 0], [2, 3, 0], [0, 0, 2]],
     }

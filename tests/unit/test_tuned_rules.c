@@ -92,7 +92,8 @@ TEST(decisions_hold_until_the_rows_change)
         assert_int_equal(resolution_restore(conflicts, saved), expected[start]);
         assert_int_equal(conflict->kept, expected[start] ? 0 : -1);
         conflict_keep(conflict, 0);
-        g_autoptr(GHashTable) taken = resolution_decisions(conflicts);
+        g_autoptr(GHashTable) taken = decisions_new();
+        resolution_record(conflict, taken);
         assert_true(decisions_save(db, taken, NULL));
     }
     g_unlink(path);

@@ -64,8 +64,8 @@ static inline guint fuzz_tables(const char *family, const char *sound_file, GByt
     EACH (const ConflictGroup, group, left->groups)
         g_assert_false(g_str_equal(group->table->name, family) &&
                        !tuned_obstacle(tree_table(tree, family)));
-    g_autoptr(CompareSide) a = side_of_tree(tree, NULL, NULL, NULL);
-    g_autoptr(CompareSide) b = side_of_tree(after, "b", NULL, NULL);
+    g_autoptr(CompareSide) a = side_open(SIDE_ALL, &(SideDefaults){.tree = tree}, NULL);
+    g_autoptr(CompareSide) b = side_open(SIDE_ALL, &(SideDefaults){.tree = after}, NULL);
     join_free(join_sides(a, b));
     return before->all->len;
 }
