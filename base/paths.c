@@ -59,3 +59,9 @@ GStrv paths_data_files(const char *folder, const char *suffix)
         g_strv_builder_add(paths, g_tree_node_value(node));
     return g_strv_builder_end(paths);
 }
+
+char *paths_expand(const char *typed)
+{
+    return g_str_has_prefix(typed, "~/") ? g_build_filename(g_get_home_dir(), typed + 2, NULL)
+                                         : g_canonicalize_filename(typed, NULL);
+}

@@ -12,3 +12,6 @@ char *paths_data_file(const char *relative);
 /* The paths in a data folder that end in `suffix`, sorted by name; the user's replace shipped ones.
  */
 GStrv paths_data_files(const char *folder, const char *suffix);
+
+/* A typed path made absolute, as a shell would read it: "~/x" is under the home folder. */
+char *paths_expand(const char *typed);

@@ -4,19 +4,13 @@
 #include "app/tui/own_files.h"
 #include "app/tui/panels.h"
 #include "app/tui/views/kernels.h"
+#include "base/paths.h"
 #include "kernels/user/copy.h"
 #include "kernels/user/own_kernel.h"
 #include "tuner/export.h"
 #include "tuner/history.h"
 
 enum { MAX_DEGREE = 256 };
-
-/* As a shell would read it: "~/x" is under the home folder. */
-static char *expand_path(const char *typed)
-{
-    return g_str_has_prefix(typed, "~/") ? g_build_filename(g_get_home_dir(), typed + 2, NULL)
-                                         : g_canonicalize_filename(typed, NULL);
-}
 
 /* It passes from the loading job to the picker of degrees, so it is counted. */
 typedef struct {
@@ -82,7 +76,7 @@ static bool accept_config_path(void *bench, const char *text, GError **error)
 {
     if (!*text)
         return fail(error, "type the path of a config.json");
-    g_autofree char *path = expand_path(text);
+    g_autofree char *path = paths_expand(text);
     open_model(bench, path);
     return true;
 }
@@ -153,7 +147,7 @@ static bool accept_folder(void *owner, const char *text, GError **error)
         .work = write_export, .finish = report_export, .free = free_exporting};
     if (!*text)
         return fail(error, "type the folder to write to");
-    Exporting exporting = {.bench = owner, .folder = expand_path(text)};
+    Exporting exporting = {.bench = owner, .folder = paths_expand(text)};
     job_start(tui_disk_lane(exporting.bench->tui), &writing,
               g_memdup2(&exporting, sizeof exporting));
     return true;
@@ -242,7 +236,7 @@ static bool accept_copy_path(void *owner, const char *text, GError **error)
     Copying *copying = owner;
     if (!*text)
         return fail(error, "type the name of a new file");
-    copying->path = expand_path(text);
+    copying->path = paths_expand(text);
     job_start(tui_disk_lane(copying->bench->tui), &writing, g_rc_box_acquire(copying));
     return true;
 }

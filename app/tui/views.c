@@ -1,6 +1,6 @@
 #include "app/tui/view.h"
 
-#define VIEWS(X) X(kernels) X(tune) X(runs)
+#define VIEWS(X) X(kernels) X(tune) X(compare) X(conflicts) X(runs)
 
 #define DECLARE(name) extern const View name##_view;
 VIEWS(DECLARE)

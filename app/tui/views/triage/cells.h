@@ -1,0 +1,25 @@
+/* A tuned row as cells of a listing, and as a card. A NULL row is a dash. */
+#pragma once
+
+#include "app/tui/widgets/listing.h"
+#include "app/tui/widgets/pager.h"
+#include "store/tables/table.h"
+
+/* With the word for its doubt, if it has one. */
+void cell_put_time(ListingCell *cell, const TunedRow *row, const char *unit);
+void cell_put_tflops(ListingCell *cell, const TunedRow *row);
+void cell_put_kernel(ListingCell *cell, const TunedRow *row);
+void cell_put_size(ListingCell *cell, int64_t size);
+void cell_put_family(ListingCell *cell, const TunedTable *table);
+
+/* Takes the text. */
+void cell_put_taken(ListingCell *cell, Style style, char *text);
+
+/* Its kernel. Where that is longer than `room`, a * stands for the family's name in it. */
+char *card_kernel(const TunedRow *row, int room);
+
+/* Its time, TFLOPS against the ceiling, error and kernel, on as many rows as there are. */
+void card_draw(Area area, const TunedRow *row);
+
+/* All about it, with nothing cut short. */
+void card_describe(Pager *pager, const TunedRow *row);

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "app/tui/views/triage/desk.h"
+
+void suspects_view_open(Desk *desk);
