@@ -152,6 +152,9 @@ char *offline_disassemble(const Device *device, const Workload *workload, const 
         return NULL;
     GString *text = g_string_new(NULL);
     bool ok = program_wait(program, cancel, error) && append_listings(text, device, program, error);
+    /* hiprtc dies on an architecture that is newer than itself. */
+    if (!ok && error && !*device->versions && strstr((*error)->message, "the compiler crashed"))
+        g_prefix_error(error, "this compiler may be too old for %s: ", device->target.arch);
     /* Without a device the compiler's release is unknown, so its code must not be found again. */
     if (!*device->versions)
         EACH (const Build, build, program->builds)

@@ -31,6 +31,7 @@ static int param_number(const Variant *variant, const char *name)
 static Config as_model(const Request *request, const Config *config)
 {
     const Variant *model = model_of(request->family, config->variant, NULL);
+    g_assert(model); /* the file would not have loaded */
     Config modelled = {.variant = model};
     for (int i = 0; i < variant_param_count(model); i++) {
         int number = param_number(config->variant, model->params[i].name);
