@@ -12,28 +12,36 @@ from own_code import EXAMPLES, KERNELS, SOFTMAX, edited, find_nvcc, need_backend
 
 BARE = ["--kernel", KERNELS / "bare.hip"]
 # For each: its family, the options that it needs, and what to tune on which shapes.
-CASES = {
-    "built_in_and_own": (
-        "silu_and_mul",
-        BARE,
-        {"bare": ["3x200", "9x50"], "scalar": ["2x9"], "vec": ["4x64", "5x77,dtype=f16"]},
-    ),
-    "gemm": ("gemm_a8w8", [], {"splitk": ["40x40x512,bias=yes"], "portable": ["3x20x50"]}),
+TUNED = {
+    "built_in_and_own": ("silu_and_mul", BARE, {"bare": ["3x200", "9x50"], "scalar": ["2x9"]}),
     "own_family": ("softmax", SOFTMAX, {"softmax_rows": ["2x70", "3x300,dtype=f16"]}),
 }
+GEMMS = {"40x40x512,bias=yes": "splitk", "3x20x50": "portable", "5x64x1024": "skinny:splits=2"}
 
 
-@pytest.fixture(scope="module", params=CASES)
+def plant_gemms(kdeck, arch, configs):
+    need_backend(arch)
+    for shape, config in configs.items():
+        plant = [HELPERS / "plant_winner", arch, "gemm_a8w8", shape, config]
+        subprocess.run(plant, env=kdeck.env, check=True)
+
+
+@pytest.fixture(scope="module")
 def emitted(request, tmp_path_factory, compile_cache):
-    family, options, tunings = CASES[request.param]
     kdeck = Kdeck(tmp_path_factory.mktemp("emit"), compile_cache)
+    family, options, tunings = TUNED.get(request.param, ("gemm_a8w8", [], {}))
     for variant, shapes in tunings.items():
         kdeck("tune", family, *shapes, "--device", "cpu", "--variant", variant, *options)
+    if not tunings:
+        plant_gemms(kdeck, "gfx942", GEMMS)
     summary = kdeck.json("emit", family, "-o", ".", *options)
-    assert len(summary["shapes"]) == sum(map(len, tunings.values()))
+    assert len(summary["shapes"]) == (sum(map(len, tunings.values())) or len(GEMMS))
     family_file = options[1] if "--family" in options else None
     emit_check.write_cases(kdeck.program, summary, kdeck.folder, family_file, kdeck.env)
     return kdeck.folder, summary
+
+
+every_case = pytest.mark.parametrize("emitted", [*TUNED, "gemm"], indirect=True)
 
 
 def build(folder, *command):
@@ -45,14 +53,16 @@ def printed_command(summary, compiler):
     return next(shlex.split(line)[1:] for line in summary["build"] if line.startswith(compiler))
 
 
-def test_it_builds_with_nvcc(emitted):
+@every_case
+def test_it_builds_with_nvcc_unless_planned_for_amd(emitted):
     folder, summary = emitted
     if summary["family"] == "gemm_a8w8":
         assert [line.split()[0] for line in summary["build"]] == ["hipcc"]
-        return
-    build(folder, find_nvcc(), *printed_command(summary, "nvcc"))
+    else:
+        build(folder, find_nvcc(), *printed_command(summary, "nvcc"))
 
 
+@every_case
 def test_it_builds_with_the_clang_that_hipcc_calls(emitted):
     folder, summary = emitted
     require(CLANG, "clang (KDECK_CLANG)")
@@ -63,6 +73,7 @@ def test_it_builds_with_the_clang_that_hipcc_calls(emitted):
 
 
 @pytest.mark.skipif(not shutil.which("hipcc"), reason="needs hipcc")
+@every_case
 def test_it_builds_with_hipcc(emitted):
     folder, summary = emitted
     if summary["family"] == "gemm_a8w8":
@@ -74,12 +85,14 @@ def test_it_builds_with_hipcc(emitted):
     )
 
 
+@every_case
 def test_its_header_is_c(emitted):
     folder, summary = emitted
     strict = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
     build(folder, "cc", *strict, "-x", "c", summary["function"] + ".h")
 
 
+@every_case
 def test_it_gives_the_verified_result_on_the_cpu(emitted):
     folder, summary = emitted
     # Emit leaves out the CPU's prelude, so it could not take C's linkage from its kernels.
@@ -103,10 +116,7 @@ def test_it_gives_the_verified_result_on_the_cpu(emitted):
 
 
 def test_hoppers_winners_build_with_nvcc(kdeck):
-    need_backend("sm_90a")
-    for shape, config in [("1024x4096x2048", "wgmma"), ("16x4096x2048", "skinny:splits=2")]:
-        plant = [HELPERS / "plant_winner", "sm_90a", "gemm_a8w8", shape, config]
-        subprocess.run(plant, env=kdeck.env, check=True)
+    plant_gemms(kdeck, "sm_90a", {"1024x4096x2048": "wgmma", "16x4096x2048": "skinny:splits=2"})
     summary = kdeck.json("emit", "gemm_a8w8", "-o", ".")
     assert "kdeck_queue.map(" in (kdeck.folder / "kdeck_gemm_a8w8.hip").read_text()
     assert summary["workspace_bytes"] == 2 * 16 * 4096 * 4

@@ -47,7 +47,7 @@ def test_a_compile_error_names_the_line(kdeck):
     ("change", "words"),
     [
         (
-            (IN_REFERENCE, "*(volatile int *)8 = 0;" + IN_REFERENCE),
+            (IN_REFERENCE, "__builtin_trap();" + IN_REFERENCE),
             "softmax: the reference crashed",
         ),
         ((IN_DESCRIBE, "if (size[0] > 1) __builtin_trap();" + IN_DESCRIBE), "its code crashed"),

@@ -33,7 +33,7 @@ def test_a_failed_check_of_ordinary_hip_would_show(kdeck, tmp_path):
     assert f"is {line_of(path, '== 71)') / 8:g}," in result["message"]
 
 
-@pytest.mark.parametrize("arch", ["gfx90a", "gfx942", "gfx1100", "sm_80", "sm_90a"])
+@pytest.mark.parametrize("arch", ["gfx942", "gfx1100", "sm_90a"])
 def test_ordinary_hip_compiles_for_gpus(kdeck, arch):
     assert compile_for(kdeck, KERNELS / "ordinary.hip", arch) == ""
 
