@@ -107,7 +107,7 @@ static void quit_politely(void *tui)
 
 /* These go before a view's own keys. */
 static const Action first_actions[] = {
-    {"clear-filter", "Esc", "clear filter", "Clear the filter", .run = clear_filter,
+    {"clear-filter", "Esc", "clear", "Clear the filter", .run = clear_filter,
      .applies = is_filtered},
     {0},
 };

@@ -29,7 +29,7 @@ static char *describe_use(const KernelUse *use)
 static void draw_speed(Area line, const Result *result)
 {
     draw_text(&line, STYLE_FOCUS, "%s", label_time(result->time_us.median).text);
-    if (!isnan(stats_spread(result->time_us)))
+    if (result->sample_count > 1)
         draw_whole(&line, STYLE_MUTED, " ±%.1f%%", 100 * stats_spread(result->time_us));
     draw_whole(&line, STYLE_STRONG, "  %s", label_bandwidth(result_gbps(result)).text);
     draw_whole(&line, STYLE_TEXT, "  %s TFLOPS", label_number(result_tflops(result)).text);

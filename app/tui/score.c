@@ -76,6 +76,9 @@ void score_fill(ListingCell *cell, const Score *score, int column, const Score *
     enum { TIME, FLOOR, SPEEDUP, BANDWIDTH, TFLOPS, REGISTERS, SPILL, CHECK };
     if (!score) {
         listing_put(cell, STYLE_MUTED, "%s", column == TIME ? "–" : "");
+    } else if (score->status == STATUS_UNSUPPORTED) {
+        listing_put(cell, STYLE_MUTED, "– %s", score->reason);
+        cell->spans = true;
     } else if (score->status != STATUS_OK) {
         listing_put(cell, score_style(score->status), "%s: %s", score_status(score->status).text,
                     score->reason);

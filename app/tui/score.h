@@ -40,9 +40,9 @@ void score_put_speedup(ListingCell *cell, const Score *baseline, const Score *sc
     {.title = "of floor", .numeric = true, .bar = 12, .least = 8}, \
     {.title = "speed-up", .numeric = true}, \
     {.title = "GB/s", .numeric = true, .optional = 1}, \
-    {.title = "TFLOPS", .numeric = true, .optional = 4}, \
-    {.title = "regs", .numeric = true, .optional = 2}, \
-    {.title = "spill", .numeric = true, .optional = 3}, \
+    {.title = "TFLOPS", .numeric = true, .optional = 2}, \
+    {.title = "regs", .numeric = true, .optional = 3}, \
+    {.title = "spill", .numeric = true, .optional = 4}, \
     {.title = "ok"}
 // clang-format on
 

@@ -275,7 +275,7 @@ static void next_baseline(void *state)
 
 static void tune_sides(void *state)
 {
-    Duel *view = state;
+    Duel *view = g_rc_box_acquire(state); /* showing Tune closes a duel that lies over it */
     g_autoptr(GPtrArray) points = list_points(view, false);
     view->as_marked = false;
     for (guint i = 0; i < points->len; i++)
@@ -286,6 +286,7 @@ static void tune_sides(void *state)
                              side->config, &config, NULL))
                 tune_view_start(view->bench->tui, workload, 1, config.variant);
         }
+    g_rc_box_release_full(view, clear);
 }
 
 static bool has_results(void *state)

@@ -2,8 +2,9 @@
 #include "app/tui/own_files.h"
 #include "app/tui/panels.h"
 #include "app/tui/views/kernels_state.h"
+#include "kernels/catalog.h"
 
-enum { WIDE_COLUMNS = 140, FAMILY_COLUMNS = 22 };
+enum { WIDE_COLUMNS = 140 };
 
 static void draw_introduction(const Kernels *view, Area inside)
 {
@@ -67,17 +68,25 @@ static void draw_live(const Kernels *view, Area box)
         draw_introduction(view, inside);
 }
 
+static int family_box_width(void)
+{
+    int longest = 0;
+    for (const Family *const *family = catalog_families(); *family; family++)
+        longest = MAX(longest, canvas_measure((*family)->name));
+    return MIN(longest + 4, 28);
+}
+
 static void draw_selection(Kernels *view, Area area)
 {
     Selection *selection = &view->selection;
     Area families, shapes, params;
     if (area.width >= WIDE_COLUMNS) {
-        families = area_cut_left(&area, FAMILY_COLUMNS);
+        families = area_cut_left(&area, family_box_width());
         shapes = area_cut_left(&area, area.width * 35 / 100);
         params = area_cut_bottom(&area, CLAMP(selection->params.row_count + 3, 7, area.height / 2));
     } else {
         shapes = area_cut_top(&area, area.height / 2);
-        families = area_cut_left(&shapes, FAMILY_COLUMNS);
+        families = area_cut_left(&shapes, family_box_width());
         params = area_cut_right(&area, MAX(area.width / 5, 20));
     }
     const Rank *rank = &view->bench->rank;

@@ -373,15 +373,26 @@ static void add_shapes(Selection *selection)
     }
 }
 
+static bool field_varies(const Selection *selection, int field)
+{
+    for (int row = 1; row < (int)selection->shape_rows->len; row++)
+        if (shape_at(selection, row)->shape.value[field] !=
+            shape_at(selection, 0)->shape.value[field])
+            return true;
+    return false;
+}
+
+/* A field that tells no two rows apart is the first to make room. */
 static void name_shape_columns(Selection *selection)
 {
     const Family *family = selection->family;
     ListingColumn *column = selection->shape_columns;
     for (int i = 0; i < family_field_count(family); i++)
-        *column++ = (ListingColumn){.title = family->fields[i].name,
-                                    .numeric = !family->fields[i].choices,
-                                    .optional = i < family_size_count(family) ? 0 : 2};
-    *column++ = (ListingColumn){.title = "layer", .least = 6, .grows = true};
+        *column++ = (ListingColumn){
+            .title = family->fields[i].name,
+            .numeric = !family->fields[i].choices,
+            .optional = i < family_size_count(family) || field_varies(selection, i) ? 0 : 2};
+    *column++ = (ListingColumn){.title = "layer", .least = 14, .grows = true};
     *column++ = (ListingColumn){.title = "tuned µs", .numeric = true, .optional = 1};
     *column = (ListingColumn){0};
     listing_set_columns(&selection->shapes, selection->shape_columns);
@@ -396,12 +407,12 @@ static void list_shapes(void *owner)
         selection->mark_count = 0;
         listing_set_columns(&selection->configs, selection->configs.columns);
     }
-    name_shape_columns(selection);
     g_array_set_size(selection->shape_rows, 0);
     if (selection->bench->has_device) {
         add_shapes(selection);
         query_winners(selection);
     }
+    name_shape_columns(selection);
     listing_set_rows(&selection->shapes, (int)selection->shape_rows->len);
     list_configs(selection);
 }

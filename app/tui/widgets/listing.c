@@ -211,17 +211,29 @@ void listing_clear(Listing *listing)
     g_clear_pointer(&listing->order, g_array_unref);
 }
 
+static bool has_span(const Listing *listing, int row)
+{
+    for (int column = 0; column < listing->column_count; column++)
+        if (get_cell(listing, row, column).spans)
+            return true;
+    return false;
+}
+
 static void measure_row(Listing *listing, int row)
 {
     for (int column = 0; column < listing->column_count; column++) {
         ListingCell cell = get_cell(listing, row, column);
         if (cell.spans)
             break;
-        listing->widest[column] = MAX(listing->widest[column], canvas_measure(cell.text));
-        g_autofree char *brief = listing->columns[column].abridges ? abridge(cell.text) : NULL;
-        if (brief)
-            listing->widest_abridged[column] =
-                MAX(listing->widest_abridged[column], canvas_measure(brief));
+        int width = canvas_measure(cell.text);
+        if (listing->columns[column].abridges) {
+            g_autofree char *brief = abridge(cell.text);
+            int least = canvas_measure(brief);
+            listing->widest_abridged[column] = MAX(listing->widest_abridged[column], least);
+            /* A config that was refused does not make the others give way. */
+            width = has_span(listing, row) ? least : width;
+        }
+        listing->widest[column] = MAX(listing->widest[column], width);
     }
 }
 
