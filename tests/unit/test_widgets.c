@@ -1,5 +1,6 @@
 #include "tests/unit/screen.h"
 
+#include "app/tui/widgets/abridge.h"
 #include "app/tui/widgets/chart.h"
 #include "app/tui/widgets/editor.h"
 #include "app/tui/widgets/listing.h"
@@ -89,7 +90,16 @@ TEST(charts_scale_to_their_area_and_leave_gaps)
     assert_screen(canvas, "3.00 ┤    o───o\n"
                           "     │  ╭─╯\n"
                           "1.00 ┤o─╯\n"
-                          "      1.00 16.0\n");
+                          "      1   4  16\n");
+}
+
+TEST(settings_lose_their_names_only_when_they_do_not_fit)
+{
+    static const char config[] = "peer ★ wgmma:tile_m=128,dtype=f16";
+    g_autofree char *whole = abridge_to_fit(config, 33);
+    g_autofree char *brief = abridge_to_fit(config, 32);
+    assert_string_equal(whole, config);
+    assert_string_equal(brief, "peer ★ wgmma:128,f16");
 }
 
 TEST(the_editor_moves_by_characters_and_scrolls)
@@ -148,6 +158,7 @@ int main(void)
         cmocka_unit_test(a_table_sorts_by_value_and_keeps_its_cursor_on_the_row),
         cmocka_unit_test(a_table_asks_only_for_the_rows_that_show),
         cmocka_unit_test(charts_scale_to_their_area_and_leave_gaps),
+        cmocka_unit_test(settings_lose_their_names_only_when_they_do_not_fit),
         cmocka_unit_test(the_editor_moves_by_characters_and_scrolls),
         cmocka_unit_test(a_pager_wraps_scrolls_and_filters),
         cmocka_unit_test(shipped_themes_are_legible_with_any_number_of_colours),

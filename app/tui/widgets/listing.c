@@ -326,8 +326,10 @@ static void draw_cursor(const Listing *listing, Area line)
 static void spell_out(const Listing *listing, Area box)
 {
     for (int i = listing->column_count - 1; i >= 0; i--) {
+        if (!listing->columns[i].abridges)
+            continue;
         ListingCell cell = get_cell(listing, listing_row(listing), i);
-        if (listing->columns[i].abridges && canvas_measure(cell.text) > listing->headings[i].width)
+        if (canvas_measure(cell.text) > listing->headings[i].width)
             box_caption(box, STYLE_MUTED, cell.text);
     }
 }
