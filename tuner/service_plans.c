@@ -4,7 +4,7 @@
 #define CHECK_BLOCK 256
 #define CHECK_BLOCKS_PER_CU 8
 #define VECTOR_BYTES 16
-#define LINE_VECTORS 8
+#define LINE_BYTES 128
 
 static int64_t check_blocks(int64_t items, const Target *target)
 {
@@ -64,29 +64,34 @@ Plan *check_plan(const Layout *layout, const Target *target)
 
 typedef struct {
     int block;
-    int depth; /* vectors for each thread, on the side that moves fewer */
+    int depth; /* accesses for each thread, on the side that moves fewer */
+    int words; /* in one access */
     bool streaming;
 } StreamWay;
 
 static const StreamWay ways[] = {
-    {256, 2, false}, {64, 1, false},   {128, 1, false}, {256, 1, false},
-    {512, 1, false}, {1024, 1, false}, {256, 2, true},  {64, 1, true},
-    {128, 1, true},  {256, 1, true},   {512, 1, true},  {1024, 1, true},
+    {256, 2, 4, false}, {64, 1, 4, false},   {128, 1, 4, false}, {256, 1, 4, false},
+    {512, 1, 4, false}, {1024, 1, 4, false}, {256, 2, 4, true},  {64, 1, 4, true},
+    {256, 1, 4, true},  {1024, 1, 4, true},  {128, 1, 2, false}, {256, 1, 2, false},
+    {512, 1, 2, false}, {128, 1, 2, true},   {256, 1, 1, false},
 };
 
 static void add_stream(Plan *plan, const Target *target, StreamWay way, Address to,
                        double write_bytes, Address from, double read_bytes)
 {
-    double writes = ceil(write_bytes / VECTOR_BYTES);
-    double reads = ceil(read_bytes / VECTOR_BYTES);
+    int access_bytes = 4 * way.words;
+    double writes = ceil(write_bytes / access_bytes);
+    double reads = ceil(read_bytes / access_bytes);
     double most = fmax(reads, writes);
     double block_most = way.block * way.depth * fmin(round(most / fmax(fmin(reads, writes), 1)), 4);
-    int64_t block_reads = round_up((int64_t)ceil(block_most * reads / most), LINE_VECTORS);
-    int64_t block_writes = round_up((int64_t)ceil(block_most * writes / most), LINE_VECTORS);
+    int64_t block_reads =
+        round_up((int64_t)ceil(block_most * reads / most), LINE_BYTES / access_bytes);
+    int64_t block_writes =
+        round_up((int64_t)ceil(block_most * writes / most), LINE_BYTES / access_bytes);
     g_autofree char *defines =
-        g_strdup_printf("BLOCK=%d READS=%d WRITES=%d STREAMING=%d", way.block,
+        g_strdup_printf("BLOCK=%d READS=%d WRITES=%d STREAMING=%d WORDS=%d", way.block,
                         (int)MAX(ceil_div(block_reads, way.block), 1),
-                        (int)ceil_div(block_writes, way.block), way.streaming);
+                        (int)ceil_div(block_writes, way.block), way.streaming, way.words);
     Launch launch = {
         .source = "kernels/common/stream.hip",
         .entry = "stream",

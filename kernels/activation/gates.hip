@@ -36,6 +36,23 @@ DEVICE float gate(float g)
     return times_sigmoid(g, g * (scale + scale * 0.044715F * g * g));
 }
 
+/* A row's length in accesses is an argument, unless the kernel is compiled for one ROW_SIZE. */
+#ifndef ROW_SIZE
+#define ROW_SIZE 0
+#endif
+
+DEVICE u32 row_size(u32 argument)
+{
+    return ROW_SIZE ? ROW_SIZE : argument;
+}
+
+/* Where the gate for an output lies: as far on again as the rows before it. */
+DEVICE u32 gate_index(u32 index, u32 size, u32 multiplier, u32 shift)
+{
+    return index +
+           (ROW_SIZE ? index / row_size(size) : divide(index, multiplier, shift)) * row_size(size);
+}
+
 /* Two elements at once. The gate is rounded before the product, as the contract has it. */
 DEVICE u32 gated_pair(u32 g, u32 u)
 {
@@ -47,15 +64,6 @@ DEVICE u32 gated_pair(u32 g, u32 u)
 DEVICE u16 gated_element(u16 g, u16 u)
 {
     return (u16)gated_pair(g, u);
-}
-
-DEVICE Vector gated_vector(Vector g, Vector u)
-{
-    Vector y;
-    UNROLL
-    for (int i = 0; i < 4; i++)
-        y.word[i] = gated_pair(g.word[i], u.word[i]);
-    return y;
 }
 
 #endif

@@ -1,30 +1,43 @@
 /*
- * Eight elements per access. Threads go by the output's vectors, not by rows, so that narrow rows
- * fill blocks and every store is aligned. Each thread issues all its loads before it uses one.
+ * Eight elements per access, or fewer with WORDS below 4. Threads go by the output's vectors, not
+ * by rows, so that narrow rows fill blocks and every store is aligned. Each thread issues all its
+ * loads before it uses one.
  */
 #include "kernels/activation/gates.hip"
+#include "kernels/common/packet.hip"
+
+DEVICE Packet gated_vector(Packet g, Packet u)
+{
+    Packet y;
+    UNROLL
+    for (int i = 0; i < WORDS; i++)
+        y.word[i] = gated_pair(g.word[i], u.word[i]);
+    return y;
+}
 
 #if ALIGNED
 KERNEL(BLOCK)
-void gated_vectors(Vector *y, const Vector *x, u32 count, u32 row_vectors, u32 multiplier,
+void gated_vectors(Packet *y, const Packet *x, u32 count, u32 row_vectors, u32 multiplier,
                    u32 shift)
 {
     u32 first = block_id() * (BLOCK * ITEMS) + thread_id();
-    Vector g[ITEMS];
-    Vector u[ITEMS];
+    if (first >= count)
+        return;
+    Packet g[ITEMS];
+    Packet u[ITEMS];
     UNROLL
     for (int i = 0; i < ITEMS; i++) {
         u32 index = first + i * BLOCK;
         if (index < count) {
-            const Vector *from = x + (index + divide(index, multiplier, shift) * row_vectors);
-            g[i] = load_vector(from, STREAMING);
-            u[i] = load_vector(from + row_vectors, STREAMING);
+            const Packet *from = x + gate_index(index, row_vectors, multiplier, shift);
+            g[i] = load_packet(from);
+            u[i] = load_packet(from + row_size(row_vectors));
         }
     }
     UNROLL
     for (int i = 0; i < ITEMS; i++)
         if (first + i * BLOCK < count)
-            store_vector(y + first + i * BLOCK, gated_vector(g[i], u[i]), STREAMING);
+            store_packet(y + first + i * BLOCK, gated_vector(g[i], u[i]));
 }
 #else
 /* Rows start anywhere, so eight inputs lie across two aligned vectors. */
@@ -81,7 +94,7 @@ void gated_vectors(u16 *y, const u16 *x, u32 count, u32 width, u32 multiplier, u
 {
     if (block_id() == block_count() - 1) {
         for (u32 at = 8 * count + thread_id(); at < elements; at += BLOCK) {
-            const u16 *g = x + (at + divide(at, multiplier, shift) * width);
+            const u16 *g = x + gate_index(at, width, multiplier, shift);
             y[at] = gated_element(g[0], g[width]);
         }
         return;

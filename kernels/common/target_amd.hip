@@ -112,6 +112,9 @@ DEVICE float maximum(float a, float b)
     return __builtin_fmaxf(a, b);
 }
 
+#define LOAD_ONCE(from) __builtin_nontemporal_load(from)
+#define STORE_ONCE(to, value) __builtin_nontemporal_store(value, to)
+
 /* AMD has no separate read-only path for vector memory. */
 DEVICE u16 load_readonly(const u16 *from)
 {

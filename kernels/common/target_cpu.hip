@@ -101,6 +101,9 @@ DEVICE float maximum(float a, float b)
     return __builtin_fmaxf(a, b);
 }
 
+#define LOAD_ONCE(from) (*(from))
+#define STORE_ONCE(to, value) (*(to) = (value))
+
 DEVICE u16 load_readonly(const u16 *from)
 {
     return *from;

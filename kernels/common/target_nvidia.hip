@@ -108,6 +108,10 @@ DEVICE float maximum(float a, float b)
     return fmaxf(a, b);
 }
 
+/* Streaming accesses of 32 or 64 bits. */
+#define LOAD_ONCE(from) __ldcs(from)
+#define STORE_ONCE(to, value) __stcs(to, value)
+
 DEVICE u16 load_readonly(const u16 *from)
 {
     return __ldg(from);

@@ -17,9 +17,7 @@ typedef struct {
 
 DEVICE QuadScales load_quad_scales(Gemm g, Tile origin, int warp, int first_step)
 {
-    QuadScales scales = {};
-    if (SCALING != SCALING_BLOCKS)
-        return scales;
+    QuadScales scales;
     int step = smaller(first_step + lane_id() % 4, step_count(g) - 1);
     UNROLL
     for (int i = 0; i < 2 * SLABS; i++)
@@ -29,6 +27,23 @@ DEVICE QuadScales load_quad_scales(Gemm g, Tile origin, int warp, int first_step
     for (int i = 0; i < SCALE_BLOCKS; i++)
         scales.weight[i] = weight_block_scale(g, origin.n + 128 * i, step);
     return scales;
+}
+
+/* Scales are loaded a batch ahead. A narrow tile's steps are short, so it needs a longer batch. */
+#define QUADS (SCALING != SCALING_BLOCKS || SLABS * TILE_N > 128 ? 1 : TILE_N > 96 ? 2 : 4)
+
+typedef struct {
+    QuadScales quad[QUADS];
+} ScaleBatch;
+
+DEVICE ScaleBatch load_scale_batch(Gemm g, Tile origin, int warp, int first_step, int end_step)
+{
+    ScaleBatch batch = {};
+    UNROLL
+    for (int i = 0; i < QUADS; i++)
+        if (SCALING == SCALING_BLOCKS && first_step + 4 * i < end_step)
+            batch.quad[i] = load_quad_scales(g, origin, warp, first_step + 4 * i);
+    return batch;
 }
 
 DEVICE void start_products(WgmmaSums *sums, u32 stage, int warp, int slab, bool adds)
@@ -71,15 +86,21 @@ DEVICE Factors step_factors(const QuadScales *scales, Tile origin, int slab, int
  * The FP8 units keep about 14 bits, so each step is summed apart and then added in f32. One
  * consumer adds while the other multiplies.
  */
-DEVICE void multiply_tile(Gemm g, Schedule schedule, Tile origin, int warp, QuadScales coming,
+DEVICE void multiply_tile(Gemm g, Schedule schedule, Tile origin, int warp, ScaleBatch coming,
                           Cursor *cursor, TileSums *sums)
 {
     *sums = TileSums{};
     WgmmaSums product;
+    ScaleBatch batch = {};
     for (int quad = schedule.first_step; quad < schedule.end_step; quad += 4) {
-        QuadScales scales = coming;
-        if (quad + 4 < schedule.end_step)
-            coming = load_quad_scales(g, origin, warp, quad + 4);
+        if ((quad - schedule.first_step) % (4 * QUADS) == 0) {
+            batch = coming;
+            coming = load_scale_batch(g, origin, warp, quad + 4 * QUADS, schedule.end_step);
+        } else {
+            UNROLL
+            for (int i = 1; i < QUADS; i++)
+                batch.quad[i - 1] = batch.quad[i];
+        }
         NO_UNROLL
         for (int turn = 0; turn < smaller(4, schedule.end_step - quad); turn++, advance(cursor)) {
             barrier_wait(filled_barrier(cursor->stage), cursor->phase);
@@ -90,7 +111,7 @@ DEVICE void multiply_tile(Gemm g, Schedule schedule, Tile origin, int warp, Quad
                 start_products(&product, cursor->stage, warp, slab, false);
                 wgmma_commit();
                 Factors factors = SCALING == SCALING_BLOCKS
-                                      ? step_factors(&scales, origin, slab, turn)
+                                      ? step_factors(batch.quad, origin, slab, turn)
                                       : Factors{};
                 WGMMA_WAIT(0);
                 wgmma_pin(&product);
@@ -107,7 +128,7 @@ DEVICE void multiply_tile(Gemm g, Schedule schedule, Tile origin, int warp, Quad
 }
 #else
 /* One step's products stay in flight while the next are started. */
-DEVICE void multiply_tile(Gemm, Schedule schedule, Tile, int warp, QuadScales, Cursor *cursor,
+DEVICE void multiply_tile(Gemm, Schedule schedule, Tile, int warp, ScaleBatch, Cursor *cursor,
                           TileSums *sums)
 {
     u32 previous = 0;
@@ -138,7 +159,8 @@ DEVICE void consume(Gemm g, Schedule schedule, int warp, const TensorMap *output
     Cursor cursor = {0, 0};
     u32 piece_turn = 0;
     Tile next = tile_origin(schedule, schedule.first);
-    QuadScales first_scales = load_quad_scales(g, next, warp, schedule.first_step);
+    ScaleBatch first_scales =
+        load_scale_batch(g, next, warp, schedule.first_step, schedule.end_step);
     TileSums sums;
     for (u32 index = schedule.first; index < schedule.count; index += schedule.stride) {
         Tile origin = next;
@@ -146,14 +168,14 @@ DEVICE void consume(Gemm g, Schedule schedule, int warp, const TensorMap *output
         multiply_tile(g, schedule, origin, warp, first_scales, &cursor, &sums);
         if (index + schedule.stride < schedule.count) {
             next = tile_origin(schedule, index + schedule.stride);
-            first_scales = load_quad_scales(g, next, warp, schedule.first_step);
+            first_scales = load_scale_batch(g, next, warp, schedule.first_step, schedule.end_step);
         }
         share_columns(&scales, warp, SPLITS == 1 || schedule.rank == 0);
 #if SPLITS == 1
         store_tile(&sums, &scales, origin, warp, output, &piece_turn);
 #else
         reduce_tile(g, &sums, &scales, origin, warp, schedule.rank);
-        return;
+        break;
 #endif
     }
     TMA_WAIT_READS(0);
@@ -171,16 +193,17 @@ __cluster_dims__(CLUSTER, 1, 1)
 {
     Gemm g = {GEMM_ARGUMENTS};
     int warp = wave_id();
-    if (warp == CONSUMER_WARPS) {
-        if (elect_lane()) {
-            map_prefetch(&weights);
-            map_prefetch(&tokens);
-            if (SPLITS == 1)
-                map_prefetch(&output);
-        }
-        init_barriers();
+    if (warp == 0 && elect_lane()) {
+        map_prefetch(&weights);
+        map_prefetch(&tokens);
     }
     Schedule schedule = make_schedule(g);
+    HeadStart head_start = {};
+    if (warp < CONSUMER_WARPS) {
+        head_start = take_head_start(g, tile_origin(schedule, schedule.first), schedule.first_step);
+    } else if (warp == CONSUMER_WARPS) {
+        init_barriers();
+    }
     sync_block();
     /* Another block's barriers may be used only after this. A split K waits for it much later. */
     if (CLUSTER > 1)
@@ -198,7 +221,10 @@ __cluster_dims__(CLUSTER, 1, 1)
     } else {
         if (CONSUMERS == 2)
             TAKE_REGISTERS(232);
+        if (SPLITS == 1 && warp == 0 && elect_lane())
+            map_prefetch(&output);
         consume(g, schedule, warp, &output);
+        end_head_start(head_start);
     }
     /* No block may leave while another can still signal it. */
     if (SHARERS > 1) {

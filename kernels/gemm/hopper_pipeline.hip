@@ -51,7 +51,8 @@ DEVICE void advance(Cursor *cursor)
         *cursor = Cursor{0, cursor->phase ^ 1};
 }
 
-/* The tiles and steps that fall to this block. Blocks are persistent: each takes every so-manyth. */
+/* The tiles and steps that fall to this block. Blocks are persistent: each takes every so-manyth.
+ */
 typedef struct {
     u32 rank; /* in its cluster */
     u32 first, stride, count;
@@ -65,27 +66,39 @@ DEVICE Schedule make_schedule(Gemm g)
     u32 split = SPLITS > 1 ? rank : 0;
     u32 rows = (g.m + TILE_M * CLUSTER_M - 1) / (TILE_M * CLUSTER_M);
     u32 columns = (g.n + TILE_N * CLUSTER_N - 1) / (TILE_N * CLUSTER_N);
-    return Schedule{rank, block_id() / CLUSTER, block_count() / CLUSTER, rows * columns, rows, columns,
-                    (int)(step_count(g) * split / SPLITS), (int)(step_count(g) * (split + 1) / SPLITS)};
+    return Schedule{rank,
+                    block_id() / CLUSTER,
+                    block_count() / CLUSTER,
+                    rows * columns,
+                    rows,
+                    columns,
+                    (int)(step_count(g) * split / SPLITS),
+                    (int)(step_count(g) * (split + 1) / SPLITS)};
 }
 
 /* The first row and column of the block's part of a cluster's tile. */
 DEVICE Tile tile_origin(Schedule schedule, u32 index)
 {
     const u32 band = 2048 / (TILE_M * CLUSTER_M);
-    Tile tile = schedule.rows == 1 ? Tile{0, (int)index} : tile_at(index, schedule.rows, schedule.columns, band);
+    Tile tile = schedule.rows == 1 ? Tile{0, (int)index}
+                                   : tile_at(index, schedule.rows, schedule.columns, band);
     u32 rank = SHARERS > 1 ? schedule.rank : 0;
-    return Tile{(int)(tile.m * CLUSTER_M + rank / CLUSTER_N) * TILE_M, (int)(tile.n * CLUSTER_N + rank % CLUSTER_N) * TILE_N};
+    return Tile{(int)(tile.m * CLUSTER_M + rank / CLUSTER_N) * TILE_M,
+                (int)(tile.n * CLUSTER_N + rank % CLUSTER_N) * TILE_N};
 }
 
+/* By one lane: spread over the lanes, the hardware would take them in turn with a fence for each.
+ */
 DEVICE void init_barriers(void)
 {
-    if (lane_id() < STAGES) {
-        barrier_init(filled_barrier(lane_id()), 1);
-        barrier_init(emptied_barrier(lane_id()), CONSUMER_WARPS * SHARERS);
-    } else if (lane_id() == STAGES) {
-        barrier_init(partials_barrier(), 1);
+    if (!elect_lane())
+        return;
+    UNROLL
+    for (int stage = 0; stage < STAGES; stage++) {
+        barrier_init(filled_barrier(stage), 1);
+        barrier_init(emptied_barrier(stage), CONSUMER_WARPS * SHARERS);
     }
+    barrier_init(partials_barrier(), 1);
     barriers_publish();
 }
 
@@ -99,7 +112,8 @@ DEVICE void release_stage(u32 stage)
 }
 
 /* Each block loads a slice of the operands that it shares, for all who share them. */
-DEVICE void produce(Schedule schedule, const TensorMap *tokens, const TensorMap *weights, u32 stage_bytes)
+DEVICE void produce(Schedule schedule, const TensorMap *tokens, const TensorMap *weights,
+                    u32 stage_bytes)
 {
     u32 rank_m = schedule.rank / CLUSTER_N % CLUSTER_M;
     u32 rank_n = schedule.rank % CLUSTER_N;
@@ -119,10 +133,58 @@ DEVICE void produce(Schedule schedule, const TensorMap *tokens, const TensorMap 
             barrier_wait(emptied_barrier(cursor.stage), cursor.phase);
             barrier_expect(filled, stage_bytes);
             if (SHUFFLED)
-                tma_load_4d(to, weights, step * (STEP_BYTES / 16), (origin.n + weight_row) / 16, filled, CLUSTER_M > 1, same_weights);
+                tma_load_4d(to, weights, step * (STEP_BYTES / 16), (origin.n + weight_row) / 16,
+                            filled, CLUSTER_M > 1, same_weights);
             else
-                tma_load_2d(to, weights, step * STEP_BYTES, origin.n + weight_row, filled, CLUSTER_M > 1, same_weights);
-            tma_load_2d(stage + token_row * STEP_BYTES, tokens, step * STEP_BYTES, origin.m + token_row, filled, CLUSTER_N > 1, same_tokens);
+                tma_load_2d(to, weights, step * STEP_BYTES, origin.n + weight_row, filled,
+                            CLUSTER_M > 1, same_weights);
+            tma_load_2d(stage + token_row * STEP_BYTES, tokens, step * STEP_BYTES,
+                        origin.m + token_row, filled, CLUSTER_N > 1, same_tokens);
         }
     }
+}
+
+#define HEAD_STEPS 4
+#define HEAD_ROWS (TILE_N + (HEAD_START == 3 ? TILE_M : 0))
+#define HEAD_LOADS ((HEAD_ROWS * HEAD_STEPS + 32 * CONSUMER_WARPS - 1) / (32 * CONSUMER_WARPS))
+
+typedef struct {
+    u32 word[HEAD_LOADS];
+} HeadStart;
+
+/*
+ * The copy engine starts only once it has fetched its maps. Meanwhile the consumers touch each line
+ * of the first steps, which brings it to L2. A prefetch instruction would bring only part of it.
+ */
+DEVICE HeadStart take_head_start(Gemm g, Tile origin, int first_step)
+{
+    HeadStart loaded = {};
+    UNROLL
+    for (int i = 0; i < (HEAD_START ? HEAD_LOADS : 0); i++) {
+        int row = smaller((i * 32 * CONSUMER_WARPS + thread_id()) / HEAD_STEPS, HEAD_ROWS - 1);
+        int byte = (first_step + thread_id() % HEAD_STEPS) * STEP_BYTES;
+        /* Shuffled, a step of sixteen rows is eight runs of two lines. */
+        const u8 *weights = SHUFFLED
+                                ? weight_row(g, origin.n + (row & ~7)) +
+                                      weight_offset(smaller(byte + row % 8 * 16, g.k_bytes - 16))
+                                : weight_row(g, origin.n + row) + smaller(byte, g.k_bytes - 16);
+        const u8 *tokens = token_row(g, origin.m + row - TILE_N) + smaller(byte, g.k_bytes - 16);
+        if (HEAD_START == 1) {
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(weights));
+            asm volatile("prefetch.global.L2 [%0];" ::"l"((u64)weights ^ 64));
+        } else
+            asm volatile("ld.global.nc.L1::no_allocate.L2::128B.u32 %0, [%1];"
+                         : "=r"(loaded.word[i])
+                         : "l"(row < TILE_N ? weights : tokens));
+    }
+    return loaded;
+}
+
+/* A use that does no harm, without which the assembler would drop the loads. */
+DEVICE void end_head_start(HeadStart loaded)
+{
+    UNROLL
+    for (int i = 0; i < (HEAD_START ? HEAD_LOADS : 0); i++)
+        if (loaded.word[i] == 0x6B646563)
+            __nanosleep(0);
 }

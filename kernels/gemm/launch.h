@@ -8,8 +8,8 @@
 #define SPLITS_HELP "parts that K is cut into"
 
 /*
- * Adds the launch, with the shape's defines and the arguments of common.hip after its own. With more
- * than one split, a reduction of the partial results follows it.
+ * Adds the launch, with the shape's defines and the arguments of common.hip after its own. With
+ * more than one split, a reduction of the partial results follows it.
  */
 bool gemm_launch(const Request *request, Launch launch, int splits, Plan *plan, GError **error);
 
@@ -22,6 +22,7 @@ bool gemm_fits_matrix_unit(const Gemm *gemm, const Target *target, int splits, G
 /* A launch as the cost model sees it. */
 typedef struct {
     int64_t blocks;
+    int usable_cus;     /* 0 for all */
     double block_bytes; /* that each block reads through the cache */
     double block_us;    /* that it keeps its CU's arithmetic busy */
     double fixed_us;    /* that nothing overlaps */

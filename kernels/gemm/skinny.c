@@ -1,7 +1,9 @@
 #include "kernels/gemm/launch.h"
 
 #define MAX_TOKENS 256
-#define ROUND_TRIP_US 0.6
+#define ROUND_TRIP_US 1.1
+#define LOADED_BYTES_PER_US 43e3 /* by one CU, half a cache line at a time */
+#define WAVE_REGISTERS 2048      /* that the waves on a CU share, for each lane */
 #define OTHER_REGISTERS 40
 
 enum { TILE_M, TILE_N, WAVES, DEPTH, SPLITS };
@@ -11,15 +13,14 @@ static int shared_bytes(const int *value)
     return value[WAVES] * value[TILE_M] * (value[TILE_N] + 4) * (int)sizeof(float);
 }
 
-static bool fits_registers(const Gemm *gemm, const Target *target, const int *value)
+static int registers(const Gemm *gemm, const Target *target, const int *value)
 {
     int lanes = target->lanes;
     int scales =
         gemm->scaling == SCALING_BLOCKS ? 1 + value[TILE_M] * (lanes == 64 ? 1 : 4) / 16 : 0;
     int step = (value[TILE_M] + value[TILE_N]) * STEP_BYTES / 4 / lanes + scales;
-    int needed = value[DEPTH] * step + value[TILE_N] / 2 + value[TILE_M] * value[TILE_N] / lanes +
-                 OTHER_REGISTERS;
-    return needed <= MIN(2048 / value[WAVES], 240);
+    return value[DEPTH] * step + value[TILE_N] / 2 + value[TILE_M] * value[TILE_N] / lanes +
+           OTHER_REGISTERS;
 }
 
 static bool applies(const Gemm *gemm, const Target *target, const int *value, GError **error)
@@ -29,7 +30,7 @@ static bool applies(const Gemm *gemm, const Target *target, const int *value, GE
     if (value[TILE_M] < target->lanes / 4)
         return fail(error, "this device's matrix instructions take %d tokens", target->lanes / 4);
     if (value[WAVES] * target->lanes > 1024 || shared_bytes(value) > target->shared_bytes ||
-        !fits_registers(gemm, target, value))
+        registers(gemm, target, value) > MIN(WAVE_REGISTERS / value[WAVES], 240))
         return fail(error, "needs more threads, shared memory or registers than a block has");
     return gemm_fits_matrix_unit(gemm, target, value[SPLITS], error);
 }
@@ -41,21 +42,25 @@ static double estimate_us(const Request *request, const Config *config)
     const int *value = config->value;
     int64_t steps = ceil_div(gemm.steps, value[SPLITS]);
     int64_t wave_steps = ceil_div(steps, value[WAVES]);
-    if (!applies(&gemm, target, value, NULL) || value[DEPTH] >= 2 * wave_steps ||
+    if (!applies(&gemm, target, value, NULL) || value[DEPTH] > wave_steps ||
         value[WAVES] >= MAX(2 * steps, 3))
         return INFINITY;
     int64_t tokens = MIN(gemm.m, value[TILE_M]);
     int64_t blocks =
         ceil_div(gemm.m, value[TILE_M]) * ceil_div(gemm.n, value[TILE_N]) * value[SPLITS];
-    double trips_us = ROUND_TRIP_US * (double)ceil_div(wave_steps, value[DEPTH]);
-    GemmCost cost = {
-        .blocks = blocks,
-        .block_bytes = (double)(steps * (tokens + value[TILE_N]) * STEP_BYTES),
-        .block_us = fmax(
-            4 * (double)steps * gemm_step_us(target, value[TILE_M], value[TILE_N]),
-            trips_us / (double)MIN(ceil_div(blocks, target->cu_count), MAX(16 / value[WAVES], 1))),
-        .fixed_us = 0.3 + shared_bytes(value) / 1e5,
-        .splits = value[SPLITS]};
+    int64_t turns = ceil_div(MAX(blocks, 1), target->cu_count);
+    int64_t rounds =
+        ceil_div(turns, WAVE_REGISTERS / value[WAVES] / registers(&gemm, target, value));
+    double waiting_us =
+        ROUND_TRIP_US * (double)(ceil_div(wave_steps, value[DEPTH]) * rounds) / (double)turns;
+    double loading_us =
+        (double)(steps * (tokens + value[TILE_N]) * STEP_BYTES) / LOADED_BYTES_PER_US;
+    double multiplying_us = 3 * (double)steps * gemm_step_us(target, value[TILE_M], value[TILE_N]);
+    GemmCost cost = {.blocks = blocks,
+                     .block_bytes = (double)(steps * (2 * tokens + value[TILE_N]) * STEP_BYTES),
+                     .block_us = fmax(waiting_us, fmax(loading_us, multiplying_us)),
+                     .fixed_us = 0.23 + shared_bytes(value) / 30e3,
+                     .splits = value[SPLITS]};
     return gemm_estimate_us(&gemm, target, cost);
 }
 

@@ -18,11 +18,16 @@ TWO_CONFIGS = """
 // kdeck: param BLOCK = 64, 128
 // kdeck: define GATE = 0
 // kdeck: define F16 = dtype == f16
-// kdeck: define ITEMS = 1
-// kdeck: define READONLY = 0
 // kdeck: require d <= BLOCK
-// kdeck: launch gated_scalar<<<T, BLOCK>>>(y, x, d, 1, 1, 0)
-#include "kernels/activation/scalar.hip"
+// kdeck: launch row<<<T, BLOCK>>>(y, x, d)
+#include "kernels/activation/gates.hip"
+
+KERNEL(BLOCK) void row(u16 *y, const u16 *x, int d)
+{
+    const u16 *g = x + 2 * d * block_id() + thread_id();
+    if (thread_id() < d)
+        y[d * block_id() + thread_id()] = gated_element(g[0], g[d]);
+}
 """
 
 
