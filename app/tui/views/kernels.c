@@ -134,6 +134,20 @@ static bool has_config(void *state)
     return is_ready(state) && selection_config(&view->selection);
 }
 
+/* False while the selected config is what runs live. */
+static bool can_run(void *state)
+{
+    const Kernels *view = state;
+    if (!has_config(state) || !view->task || task_is_stopping(view->task))
+        return has_config(state);
+    const Run *run = view->task->data;
+    Workload workload = chosen_workload(view);
+    return run->mode != MEASURE_LIVE || run->workload.family != workload.family ||
+           !shape_equal(&run->workload.shape, &workload.shape) ||
+           memcmp(run->configs->data, &selection_config(&view->selection)->config,
+                  sizeof(Config)) != 0;
+}
+
 static void run_live(void *state)
 {
     Workload workload = chosen_workload(state);
@@ -447,7 +461,7 @@ static const Action actions[] = {
     {"pick-value", "Enter", "pick value", "On a parameter: pick its value, and run",
      .run = pick_value, .applies = is_on_param},
     {"run", "Enter r", "run", "Verify the config, then time it live until stopped", .run = run_live,
-     .applies = has_config},
+     .applies = can_run},
     {"stop", "Esc", "stop", "Stop the run, and save it", .run = stop, .applies = is_running},
     {"edit", "E", "edit", "Open your file in $EDITOR, at its error if it has one", .run = edit,
      .applies = can_edit},
@@ -519,12 +533,11 @@ static void close_view(void *state)
 const View kernels_view = {
     .name = "Kernels",
     .key = '1',
-    .about =
-        "Choose a family, a shape and a variant, then run it. Every run is first checked against a "
-        "CPU "
-        "reference. The floor is the least time that the device's memory or matrix units allow.\n"
-        "★ won its tuning; + was edited here; ~ is a simulated time; ! was timed on a shared GPU; "
-        "≈ compares times from separate runs, which a avoids.",
+    .about = "Choose a family, a shape and a variant, then run it. Every run is first checked "
+             "against a CPU reference. The floor is the least time that the device's memory or "
+             "matrix units allow. A peer is another project's kernel, to measure against.\n"
+             "★ won its tuning; + was edited here; ~ is a simulated time; ! was timed on a shared "
+             "GPU; ≈ compares times that were not taken together.",
     .actions = actions,
     .open = open_view,
     .close = close_view,

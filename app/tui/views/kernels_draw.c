@@ -15,18 +15,21 @@ static void draw_introduction(const Kernels *view, Area inside)
                          : variant->users_own
                              ? "Enter runs it live, and so does every save. E edits it."
                          : variant->peer ? "Enter runs it live; d duels it with kdeck's best."
-                                         : "Enter runs it live; a times every variant.";
+                                         : "Enter runs it live; a times every variant.\ns shows "
+                                           "its source; y copies it to edit.";
     g_autofree char *text =
         g_strdup_printf("%s\n%s\n\n%s", view->selection.family->summary,
                         variant && variant->summary ? variant->summary : "", advice);
     draw_centred(inside, STYLE_MUTED, text);
 }
 
-static Label describe_save(const Kernels *view)
+static Label describe_save(const Kernels *view, int box_width)
 {
-    return label_printf(
-        "save %d%s", view->file->saves,
-        view->before_us > 0 ? label_printf(", was %s", label_time(view->before_us).text).text : "");
+    Label save = label_printf("save %d", view->file->saves);
+    Label before = label_printf("was %s", label_time(view->before_us).text);
+    if (isnan(view->before_us))
+        return save;
+    return box_width < WIDE_COLUMNS / 2 ? before : label_printf("%s, %s", save.text, before.text);
 }
 
 static void draw_result(const Kernels *view, Area box)
@@ -39,7 +42,7 @@ static void draw_result(const Kernels *view, Area box)
         g_strlcpy(shown->message, message, sizeof shown->message);
     panel_draw_run(box, title, shown);
     if (view->follows_save)
-        box_note(box, STYLE_KEY, describe_save(view).text);
+        box_note(box, STYLE_KEY, describe_save(view, box.width).text);
     else
         box_note(box, STYLE_MUTED, shown->family);
 }

@@ -1,5 +1,6 @@
 #include "app/tui/views/selection.h"
 
+#include "app/tui/own_files.h"
 #include "kernels/catalog.h"
 #include "kernels/shape.h"
 #include "tuner/history.h"
@@ -130,6 +131,22 @@ static void fill_shape(void *owner, int index, int column, ListingCell *cell)
         listing_put_number(cell, NAN, "%s", "");
 }
 
+/* The folder in a compiler's message would leave no room for the rest. */
+static void fill_score(const Selection *selection, const ConfigRow *row, int column,
+                       ListingCell *cell)
+{
+    const Score *score = selection_score(selection, row);
+    const OwnFile *file = own_file_of(selection->bench, row->config.variant);
+    Score brief;
+    if (score && score->reason[0] && file) {
+        g_autofree char *reason = own_file_shorten(file, score->reason);
+        brief = *score;
+        g_strlcpy(brief.reason, reason, sizeof brief.reason);
+        score = &brief;
+    }
+    score_fill(cell, score, column, selection_score(selection, selection_baseline(selection)));
+}
+
 static void fill_config(void *owner, int index, int column, ListingCell *cell)
 {
     static const char *const marks[] = {
@@ -148,8 +165,7 @@ static void fill_config(void *owner, int index, int column, ListingCell *cell)
         listing_put(cell, STYLE_MUTED, "– %s", row->refusal);
         cell->spans = true;
     } else {
-        const Score *baseline = selection_score(selection, selection_baseline(selection));
-        score_fill(cell, selection_score(selection, row), column - 1, baseline);
+        fill_score(selection, row, column - 1, cell);
     }
 }
 

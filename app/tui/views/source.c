@@ -102,6 +102,8 @@ static void take_text(void *data, const GError *error)
     pager_empty(view->pagers[fetch->kind]);
     g_free(view->failures[fetch->kind]);
     view->failures[fetch->kind] = error ? g_strdup(error->message) : NULL;
+    view->pagers[fetch->kind]->clips = !error;
+    view->pagers[fetch->kind]->left = 0;
     if (error)
         pager_add(view->pagers[fetch->kind], STYLE_WARNING, "%s", error->message);
     else

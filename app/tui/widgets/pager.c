@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MARGIN = 14, BOX_COLUMNS = 4, BOX_ROWS = 2 };
+enum { MARGIN = 14, BOX_COLUMNS = 4, BOX_ROWS = 2, SIDEWAYS_STEP = 16 };
 
 typedef struct {
     char *label; /* NULL for a line that starts at the edge */
@@ -33,9 +33,14 @@ static void append(GArray *lines, const char *label, Style style, const char *te
 static bool scroll(void *widget, Motion motion)
 {
     Pager *pager = widget;
+    int left = pager->left;
+    if (motion == MOTION_LEFT)
+        pager->left = MAX(left - SIDEWAYS_STEP, 0);
+    else if (motion == MOTION_RIGHT && left + pager->width < pager->longest)
+        pager->left += SIDEWAYS_STEP;
     pager->top =
         pane_step(motion, pager->top, (int)pager->rows->len - pager->page + 1, pager->page);
-    return motion != MOTION_LEFT && motion != MOTION_RIGHT;
+    return pager->left != left || (motion != MOTION_LEFT && motion != MOTION_RIGHT);
 }
 
 static void forget_wrapping(void *widget)
@@ -89,7 +94,7 @@ static void wrap(Pager *pager, int width)
     if (width == pager->width)
         return;
     pager->width = width;
-    pager->matching = 0;
+    pager->matching = pager->longest = 0;
     g_array_set_size(pager->rows, 0);
     for (guint i = 0; i < pager->lines->len; i++) {
         const Line *line = &g_array_index(pager->lines, Line, i);
@@ -97,7 +102,10 @@ static void wrap(Pager *pager, int width)
         if (!pane_matches(&pager->pane, whole))
             continue;
         pager->matching++;
-        g_auto(GStrv) pieces = canvas_wrap(line->text, width - (line->label ? pager->margin : 0));
+        int margin = line->label ? pager->margin : 0;
+        if (pager->clips)
+            pager->longest = MAX(pager->longest, margin + canvas_measure(line->text));
+        g_auto(GStrv) pieces = canvas_wrap(line->text, pager->clips ? G_MAXINT : width - margin);
         for (char **piece = pieces; *piece; piece++)
             append(pager->rows, line->label && piece > pieces ? "" : line->label, line->style,
                    *piece);
@@ -122,7 +130,9 @@ void pager_draw(Pager *pager, Area area, const char *title)
         Area margin = area_cut_left(&line, row->label ? pager->margin : 0);
         if (row->label)
             draw_text(&margin, pager->label_style, "%s", row->label);
-        draw_text(&line, row->style, "%s", row->text);
+        draw_text(
+            &line, row->style, "%s",
+            g_utf8_offset_to_pointer(row->text, MIN(pager->left, g_utf8_strlen(row->text, -1))));
     }
     pane_draw_scrollbar(&pager->pane, pager->top, pager->page, count);
 }

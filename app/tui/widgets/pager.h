@@ -11,6 +11,8 @@ typedef struct {
     int matching; /* how many of the lines those are */
     int margin;   /* the width that labels get */
     Style label_style;
+    bool clips; /* long lines do not wrap, and the text scrolls sideways */
+    int left, longest;
 } Pager;
 
 Pager *pager_new(void);
