@@ -68,13 +68,18 @@ void tui_pop(Tui *tui)
     announce(tui);
 }
 
+static void close_pushed(Tui *tui, guint tab)
+{
+    for (Page *page; (page = tui->tabs->pdata[tab])->under;)
+        tui->tabs->pdata[tab] = close_page(page);
+}
+
 void *tui_show(Tui *tui, const View *view)
 {
     guint tab = 0;
     while (views[tab] != view)
         tab++;
-    for (Page *page; (page = tui->tabs->pdata[tab])->under;)
-        tui->tabs->pdata[tab] = close_page(page);
+    close_pushed(tui, tab);
     frame_show_tab(tui, tab);
     return frame_page(tui)->state;
 }
@@ -204,11 +209,13 @@ static void close_all(Tui *tui)
     if (tui->bench)
         workbench_stop(tui->bench);
     g_array_unref(tui->dialogs);
+    /* A pushed view cancels its jobs as it closes, so they must still be there. */
+    for (guint i = 0; i < tui->tabs->len; i++)
+        close_pushed(tui, i);
     for (guint i = 0; i < tui->lanes->len; i++)
         lane_free(tui->lanes->pdata[i]);
     for (guint i = 0; i < tui->tabs->len; i++)
-        for (Page *page = tui->tabs->pdata[i]; page;)
-            page = close_page(page);
+        close_page(tui->tabs->pdata[i]);
     dismiss_message(tui);
     g_clear_handle_id(&tui->redraw_timer, g_source_remove);
     g_clear_pointer(&tui->bench, workbench_free);

@@ -236,11 +236,11 @@ static void stop(void *state)
 /* The listed points, or those of them on the selected one's curve. */
 static GPtrArray *list_points(const Duel *view, bool whole_list)
 {
+    const DuelPoint *selected = duel_point(view);
     GPtrArray *points = g_ptr_array_new();
-    for (int place = 0; place < listing_shown_count(&view->shapes); place++) {
+    for (int place = 0; selected && place < listing_shown_count(&view->shapes); place++) {
         DuelPoint *point = view->points->pdata[listing_row_at(&view->shapes, place)];
-        if (whole_list ||
-            duel_shares_curve(&point->workload.shape, &duel_point(view)->workload.shape))
+        if (whole_list || duel_shares_curve(&point->workload.shape, &selected->workload.shape))
             g_ptr_array_add(points, point);
     }
     return points;

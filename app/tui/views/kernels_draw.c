@@ -41,7 +41,7 @@ static void draw_result(const Kernels *view, Area box)
     if (message)
         g_strlcpy(shown->message, message, sizeof shown->message);
     panel_draw_run(box, title, shown);
-    if (view->follows_save)
+    if (view->file && view->follows_save)
         box_note(box, STYLE_KEY, describe_save(view, box.width).text);
     else
         box_note(box, STYLE_MUTED, shown->family);

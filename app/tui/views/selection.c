@@ -152,7 +152,7 @@ static void fill_config(void *owner, int index, int column, ListingCell *cell)
     static const char *const marks[] = {
         [ORIGIN_DEFAULT] = "", [ORIGIN_TUNED] = "★ ", [ORIGIN_EDITED] = "+ "};
     const Selection *selection = owner;
-    const ConfigRow *row = selection_config_at(selection, index);
+    const ConfigRow *row = &g_array_index(selection->config_rows, ConfigRow, index);
     if (column == 0) {
         int mark = selection_find_mark(selection, row);
         listing_put(cell,
