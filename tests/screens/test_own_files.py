@@ -62,7 +62,9 @@ def test_the_editor_opens_at_the_error_and_gives_the_screen_back(kdeck, tui, min
     terminal.press("C-c")
     terminal.wait("interrupted")
     terminal.enter("return")
-    terminal.wait(r"\[1 Kernels\](.|\n)*● Live · mine:.*save 1" + TIMED)
+    terminal.wait(r"\[1 Kernels\](.|\n)*● Live · mine:.*save 1 ╮" + TIMED)
+    mine.write_text(EXAMPLE + "// again\n")
+    terminal.wait(r"save 2, was [1-9]")
     terminal.press("q")
     assert terminal.status() == 0
 

@@ -203,9 +203,9 @@ static void follow_save(Kernels *view)
     const OwnFile *file = view->bench->latest_file;
     view->code_revision = view->bench->code_revision;
     if (view->file != file)
-        view->before_us = NAN;
+        view->before.sample_count = 0;
     else if (view->has_result && view->last.sample_count)
-        view->before_us = view->last.time_us.median;
+        view->before = view->last;
     select_file(view, file);
     if (begin_panel(view, file) && file->kind != OWN_FAMILY)
         run_live(view);

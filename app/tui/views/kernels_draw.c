@@ -26,8 +26,9 @@ static void draw_introduction(const Kernels *view, Area inside)
 static Label describe_save(const Kernels *view, int box_width)
 {
     Label save = label_printf("save %d", view->file->saves);
-    Label before = label_printf("was %s", label_time(view->before_us).text);
-    if (isnan(view->before_us))
+    Label before = label_printf("was %s", label_time(view->before.time_us.median).text);
+    if (!view->before.sample_count || !g_str_equal(view->before.shape, view->last.shape) ||
+        view->before.hot_cache != view->last.hot_cache)
         return save;
     return box_width < WIDE_COLUMNS / 2 ? before : label_printf("%s, %s", save.text, before.text);
 }

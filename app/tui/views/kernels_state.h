@@ -13,7 +13,7 @@ typedef struct {
     char *problem;       /* why the latest run could not be made */
     const OwnFile *file; /* the user's, if the run or the problem is of one */
     bool follows_save;   /* the run was started by that file's latest save */
-    double before_us;    /* the time before that save */
+    Result before;       /* its last timed run before that save */
     int code_revision;
     Config edited; /* whose parameter the picker of values is for */
     int edited_param;

@@ -419,6 +419,9 @@ static void list_shapes(void *owner)
     Selection *selection = owner;
     int row = listing_row(&selection->families);
     if (row >= 0 && selection->family != catalog_families()[row]) {
+        if (!selection->family ||
+            !g_str_equal(selection->family->name, catalog_families()[row]->name))
+            listing_rewind(&selection->shapes);
         selection->family = catalog_families()[row];
         selection->mark_count = 0;
         listing_set_columns(&selection->configs, selection->configs.columns);
