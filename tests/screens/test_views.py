@@ -129,7 +129,9 @@ def test_tuning_is_cancelled_resumes_and_gives_the_reason_for_each_rejection(tui
     terminal.press("Home", "r")
     terminal.wait("1 of 1 tuned")
     terminal.wait("5 wrong, 1 fault, 1 timeout, 1 compile_error")
-    terminal.press("Tab", "End")
+    terminal.press("Tab", "/")
+    terminal.enter("faulty")
+    terminal.press("End")
     for reason in ["2 +✗ wrong: .*unwritten", "4 +✗ fault: .*crashed", "5 +✗ timeout: .*hung"]:
         terminal.wait(f"FAULT={reason}")
     terminal.press("v")

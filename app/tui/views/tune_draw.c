@@ -19,7 +19,7 @@ static Score default_score(const TuneEntry *entry)
 
 enum { FAMILY, SHAPE, STATE, TIME, FLOOR, GAIN, BEST };
 static const ListingColumn queue_columns[] = {
-    {.title = "family", .least = 12},
+    {.title = "family"},
     {.title = "shape", .abridges = true},
     {.title = "state"},
     {.title = "µs", .numeric = true},
