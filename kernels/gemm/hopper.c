@@ -7,7 +7,7 @@
 #define HALF_SHARED_BYTES (113 * 1024)
 #define UNIT_BYTES 512
 
-enum { TILE_M, TILE_N, CLUSTER_M, CLUSTER_N, SPLITS, STAGING, HEAD_START };
+enum { TILE_M, TILE_N, CLUSTER_M, CLUSTER_N, SPLITS, STAGING };
 
 typedef struct {
     int consumers;
@@ -34,8 +34,6 @@ static bool check_tile(const Gemm *gemm, const int *value, GError **error)
         return fail(error, "the tile's sums do not fit in registers");
     if (value[SPLITS] > 1 && (sharers > 1 || slabs > 1 || value[STAGING]))
         return fail(error, "a split K goes with no other cluster, no staging and tile_m up to 128");
-    if (value[HEAD_START] && sum_registers > 128)
-        return fail(error, "a head start needs registers that this tile's sums take");
     if (sharers > 4 || value[TILE_N] / value[CLUSTER_M] % (gemm->shuffled ? 16 : 8))
         return fail(error, "the tile does not divide among this cluster");
     return gemm_fits_vectors(gemm, value[SPLITS], error);
@@ -104,7 +102,7 @@ static bool is_pointless(const Gemm *gemm, const int *value, const Geometry *geo
 /* Multicast spares the cache its reads, but not the network its traffic. */
 static double shared_load(double rows, int sharers)
 {
-    return rows * (0.8 + 0.2 / sharers);
+    return rows * (0.85 + 0.15 / sharers);
 }
 
 static double estimate_us(const Request *request, const Config *config)
@@ -132,7 +130,7 @@ static double estimate_us(const Request *request, const Config *config)
         steps * STEP_BYTES *
         (shared_load(tokens, value[CLUSTER_N]) + shared_load(value[TILE_N], value[CLUSTER_M]));
     cost.block_us = steps * step_us * (geometry.stages < 4 ? 1.02 : 1) + epilogue_us;
-    cost.fixed_us = 1.5 + (value[CLUSTER_M] * value[CLUSTER_N] > 1 ? 0.2 : 0) + epilogue_us;
+    cost.fixed_us = 1.05 + (value[CLUSTER_M] * value[CLUSTER_N] > 1 ? 0.2 : 0) + epilogue_us;
     return gemm_estimate_us(&gemm, target, cost);
 }
 
@@ -177,12 +175,11 @@ static bool plan_hopper(const Request *request, const Config *config, Plan *plan
                         .stride_bytes = {2, 2 * gemm.n},
                         .box = {geometry.piece_n, 16},
                         .swizzle_bytes = 2 * geometry.piece_n};
-    g_autofree char *defines =
-        g_strdup_printf("TILE_M=%d TILE_N=%d CLUSTER_M=%d CLUSTER_N=%d SPLITS=%d STAGES=%d "
-                        "PIECE_N=%d EPILOGUE_BYTES=%d COLUMNS_BYTES=%d HEAD_START=%d",
-                        value[TILE_M], value[TILE_N], value[CLUSTER_M], value[CLUSTER_N],
-                        value[SPLITS], geometry.stages, geometry.piece_n, geometry.epilogue_bytes,
-                        geometry.columns_bytes, value[HEAD_START]);
+    g_autofree char *defines = g_strdup_printf(
+        "TILE_M=%d TILE_N=%d CLUSTER_M=%d CLUSTER_N=%d SPLITS=%d STAGES=%d "
+        "PIECE_N=%d EPILOGUE_BYTES=%d COLUMNS_BYTES=%d",
+        value[TILE_M], value[TILE_N], value[CLUSTER_M], value[CLUSTER_N], value[SPLITS],
+        geometry.stages, geometry.piece_n, geometry.epilogue_bytes, geometry.columns_bytes);
     int64_t clusters =
         value[SPLITS] > 1 ? geometry.tiles : MIN(geometry.tiles, geometry.resident_clusters);
     Launch launch = {.source = config->variant->source,
@@ -216,9 +213,7 @@ const Variant gemm_wgmma_variant = {
             [STAGING] = {.name = "staging",
                          .help = "1 stages the whole output tile, for fewer stages",
                          VALUES(0, 1)},
-            [HEAD_START] = {.name = "head_start",
-                            .help = "1 prefetches the first weights while the copy engine starts",
-                            VALUES(0, 1, 2, 3)},
+
             {0}},
     .needs = FEATURE_HOPPER,
     .estimate_us = estimate_us,

@@ -198,12 +198,8 @@ __cluster_dims__(CLUSTER, 1, 1)
         map_prefetch(&tokens);
     }
     Schedule schedule = make_schedule(g);
-    HeadStart head_start = {};
-    if (warp < CONSUMER_WARPS) {
-        head_start = take_head_start(g, tile_origin(schedule, schedule.first), schedule.first_step);
-    } else if (warp == CONSUMER_WARPS) {
+    if (warp == CONSUMER_WARPS)
         init_barriers();
-    }
     sync_block();
     /* Another block's barriers may be used only after this. A split K waits for it much later. */
     if (CLUSTER > 1)
@@ -224,7 +220,6 @@ __cluster_dims__(CLUSTER, 1, 1)
         if (SPLITS == 1 && warp == 0 && elect_lane())
             map_prefetch(&output);
         consume(g, schedule, warp, &output);
-        end_head_start(head_start);
     }
     /* No block may leave while another can still signal it. */
     if (SHARERS > 1) {

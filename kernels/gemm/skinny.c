@@ -30,7 +30,7 @@ static bool applies(const Gemm *gemm, const Target *target, const int *value, GE
     if (value[TILE_M] < target->lanes / 4)
         return fail(error, "this device's matrix instructions take %d tokens", target->lanes / 4);
     if (value[WAVES] * target->lanes > 1024 || shared_bytes(value) > target->shared_bytes ||
-        registers(gemm, target, value) > MIN(WAVE_REGISTERS / value[WAVES], 240))
+        registers(gemm, target, value) > MIN(WAVE_REGISTERS / value[WAVES], 200))
         return fail(error, "needs more threads, shared memory or registers than a block has");
     return gemm_fits_matrix_unit(gemm, target, value[SPLITS], error);
 }
