@@ -1,26 +1,28 @@
 #include "tuner/export.h"
 
 #include "store/db/runs.h"
-#include "store/tables/sheet.h"
+#include "store/tables/counterpart.h"
 #include "tuner/result.h"
 
 #include <errno.h>
+#include <stdlib.h>
+
+#define OWN_FIGURES NAMES("libtype", "kernelName", "us", "tflops", "bw", "errRatio")
 
 /* Made from the database alone, so that a user's family need not be loaded. */
 typedef struct {
-    char *family;
-    json_t *shape; /* every field, in order */
-    char *place;   /* the gfx and cu_num cells */
-    char *figures; /* the cells after the shape's */
+    char *table;
+    const Counterpart *counterpart; /* NULL in kdeck's own layout */
+    json_t *shape;                  /* every field, in order */
+    json_t *cells;                  /* by column, apart from those of kdeck's own fields */
 } Row;
 
 static void row_clear(gpointer data)
 {
     Row *row = data;
-    g_free(row->family);
+    g_free(row->table);
     json_decref(row->shape);
-    g_free(row->place);
-    g_free(row->figures);
+    json_decref(row->cells);
 }
 
 static int compare_values(const json_t *a, const json_t *b)
@@ -36,9 +38,10 @@ static int compare_rows(gconstpointer first, gconstpointer second)
 {
     const Row *a = first;
     const Row *b = second;
-    int order = strcmp(a->family, b->family);
-    if (order == 0)
-        order = strcmp(a->place, b->place);
+    int order = strcmp(a->table, b->table);
+    for (Names column = NAMES("gfx", "cu_num"); order == 0 && *column; column++)
+        order =
+            compare_values(json_object_get(a->cells, *column), json_object_get(b->cells, *column));
     int first_field_order = 0;
     int field = 0;
     const char *name = NULL;
@@ -53,6 +56,36 @@ static int compare_rows(gconstpointer first, gconstpointer second)
     return order ? order : first_field_order;
 }
 
+static void put_figure(json_t *cells, const char *column, const char *format, double value)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    json_object_set_new(cells, column,
+                        json_string(g_ascii_formatd(text, sizeof text, format, value)));
+}
+
+/* kernelName holds the whole config, so the other columns that pick one of aiter's kernels are 0.
+ */
+static void put_figures(const Row *row, const Result *result)
+{
+    const Target *target = &result->device.target;
+    bool emulated = target->simulated && !g_str_has_prefix(target->arch, "cpu");
+    g_autofree char *gfx = g_strconcat(emulated ? "emulated-" : "", target->arch, NULL);
+    json_object_update_new(row->cells, json_pack("{so si ss so si si si}", "gfx", json_text(gfx),
+                                                 "cu_num", target->cu_count, "libtype", "kdeck",
+                                                 "kernelName", json_text(result->config),
+                                                 "kernelId", 0, "solidx", 0, "splitK", 0));
+    double us = result->time_us.median;
+    double flop = row->counterpart ? counterpart_flop(row->cells) : result->flop;
+    double bytes =
+        row->counterpart ? counterpart_bytes(row->counterpart, row->cells) : result->bytes;
+    put_figure(row->cells, "us", "%.4f", us);
+    put_figure(row->cells, "tflops", "%.2f", flop / us / 1e6);
+    put_figure(row->cells, "bw", "%.2f", bytes / us / 1e3);
+    for (Names column = NAMES("errRatio", "err_ratio"); *column; column++)
+        put_figure(row->cells, *column, "%.1f",
+                   (double)result->verdict.wrong / (double)result->verdict.elements);
+}
+
 static bool add_row(GArray *rows, Database *db, int64_t id, GError **error)
 {
     g_autoptr(json_t) document = runs_document(db, id, error);
@@ -60,56 +93,59 @@ static bool add_row(GArray *rows, Database *db, int64_t id, GError **error)
         return false;
     g_autofree Result *result = g_new(Result, 1);
     result_from_json(document, result);
-    GString *place = g_string_new(NULL);
-    const Target *target = &result->device.target;
-    if (target->simulated && !g_str_has_prefix(target->arch, "cpu"))
-        g_string_append(place, "emulated-");
-    sheet_append_cell(place, target->arch);
-    g_string_append_printf(place, ",%d", result->device.target.cu_count);
-    GString *figures = g_string_new(",kdeck,");
-    sheet_append_cell(figures, result->config);
-    g_string_append_printf(figures, ",%.4f,%.2f,%.2f,%.1f\n", result->time_us.median,
-                           result_tflops(result), result_gbps(result),
-                           (double)result->verdict.wrong / (double)result->verdict.elements);
+    Row row = {.shape = json_incref(json_object_get(document, "shape")), .cells = json_object()};
+    bool fnuz = result->device.target.fp8 == TYPE_FP8_FNUZ;
+    row.counterpart = counterpart_write(result->family, row.shape, fnuz, row.cells);
     /* It names a file, and the database may be someone else's. */
     g_strcanon(result->family, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
-    Row row = {g_strdup(result->family), json_incref(json_object_get(document, "shape")),
-               g_string_free(place, FALSE), g_string_free(figures, FALSE)};
+    row.table = row.counterpart ? counterpart_export_name(row.counterpart)
+                                : g_strdup_printf("kdeck_%s_tuned", result->family);
+    put_figures(&row, result);
     g_array_append_val(rows, row);
     return true;
 }
 
-static void append_row(GString *text, const Row *row, json_t *columns)
+/* A user's family may have gained a field between two tunings, which the older rows leave empty. */
+static GStrv own_columns(const Row *rows, int count)
 {
-    g_string_append(text, row->place);
+    g_autoptr(json_t) fields = json_object();
+    for (int i = 0; i < count; i++)
+        json_object_update(fields, rows[i].shape);
+    g_autoptr(GStrvBuilder) columns = g_strv_builder_new();
+    g_strv_builder_add_many(columns, "gfx", "cu_num", NULL);
     const char *name = NULL;
     json_t *unused = NULL;
-    json_object_foreach (columns, name, unused) {
-        const json_t *value = json_object_get(row->shape, name);
-        if (json_is_integer(value))
-            g_string_append_printf(text, ",%lld", json_integer_value(value));
-        else
-            sheet_append_cell(g_string_append_c(text, ','), json_get_text(row->shape, name));
-    }
-    g_string_append(text, row->figures);
+    json_object_foreach (fields, name, unused)
+        g_strv_builder_add(columns, name);
+    g_strv_builder_addv(columns, (const char **)OWN_FIGURES);
+    return g_strv_builder_end(columns);
 }
 
-/* A user's family may have gained a field between two tunings, which the older rows leave empty. */
+static void append_cell(GString *text, const Row *row, const char *column)
+{
+    const json_t *from =
+        !row->counterpart && json_object_get(row->shape, column) ? row->shape : row->cells;
+    if (json_is_integer(json_object_get(from, column)))
+        g_string_append_printf(text, "%lld", json_get_integer(from, column));
+    else
+        sheet_append_cell(text, json_get_text(from, column));
+}
+
 static ExportTable *table_new(const Row *rows, int count)
 {
-    g_autoptr(json_t) columns = json_object();
-    for (int i = 0; i < count; i++)
-        json_object_update(columns, rows[i].shape);
+    g_auto(GStrv) columns = rows->counterpart ? g_strdupv((char **)rows->counterpart->columns)
+                                              : own_columns(rows, count);
+    GString *text = g_string_new(NULL);
+    for (int i = -1; i < count; i++)
+        for (char **column = columns; *column; column++) {
+            if (i < 0)
+                sheet_append_cell(text, *column);
+            else
+                append_cell(text, &rows[i], *column);
+            g_string_append_c(text, column[1] ? ',' : '\n');
+        }
     ExportTable *table = g_new(ExportTable, 1);
-    *table = (ExportTable){g_strdup_printf("kdeck_%s_tuned.csv", rows->family),
-                           g_string_new("gfx,cu_num"), count};
-    const char *name = NULL;
-    json_t *unused = NULL;
-    json_object_foreach (columns, name, unused)
-        sheet_append_cell(g_string_append_c(table->text, ','), name);
-    g_string_append(table->text, ",libtype,kernelName,us,tflops,bw,errRatio\n");
-    for (int i = 0; i < count; i++)
-        append_row(table->text, &rows[i], columns);
+    *table = (ExportTable){g_strconcat(rows->table, ".csv", NULL), text, count};
     return table;
 }
 
@@ -144,7 +180,7 @@ Export *export_results(Database *db, GError **error)
 
     const Row *all = (const Row *)rows->data;
     for (guint first = 0, end = 1; end <= rows->len; end++)
-        if (end == rows->len || !g_str_equal(all[end].family, all[first].family)) {
+        if (end == rows->len || !g_str_equal(all[end].table, all[first].table)) {
             g_ptr_array_add(export->tables, table_new(all + first, (int)(end - first)));
             first = end;
         }
@@ -152,8 +188,53 @@ Export *export_results(Database *db, GError **error)
     return g_steal_pointer(&export);
 }
 
+/* Above the folder itself, a stray untuned list or model_configs alone does not make a tree. */
+static bool holds_aiter(const char *folder)
+{
+    g_autofree char *configs = g_build_filename(folder, "aiter", "configs", NULL);
+    g_autofree char *models = g_build_filename(folder, "model_configs", NULL);
+    bool has_base = false;
+    for (const TableKind *kind = table_kinds; kind->name; kind++) {
+        g_autofree char *base = g_strdup_printf("%s/%s.csv", folder, kind->name);
+        has_base |= g_file_test(base, G_FILE_TEST_EXISTS);
+    }
+    return g_file_test(configs, G_FILE_TEST_IS_DIR) ||
+           (has_base && g_file_test(models, G_FILE_TEST_IS_DIR));
+}
+
+/* Where the folder is or would be made, with every link followed. */
+static char *resolve_folder(const char *folder)
+{
+    char *resolved = g_path_is_absolute(folder) ? g_strdup("/") : g_get_current_dir();
+    g_auto(GStrv) parts = g_strsplit(folder, "/", -1);
+    for (char **part = parts; *part; part++) {
+        g_autofree char *path = g_canonicalize_filename(*part, resolved);
+        char real[PATH_MAX];
+        g_free(resolved);
+        resolved = g_strdup(realpath(path, real) ? real : path);
+    }
+    return resolved;
+}
+
+static bool is_outside_aiter(const char *folder, GError **error)
+{
+    g_autofree char *tree = resolve_folder(folder);
+    bool inside = snapshot_is_aiter(tree) || g_str_has_suffix(tree, "/model_configs");
+    for (char *slash; !inside && (slash = strrchr(tree, '/')) && slash > tree;) {
+        *slash = '\0';
+        inside = holds_aiter(tree);
+    }
+    return !inside ||
+           fail(error,
+                "%s is an aiter tree, and aiter fails on rows that name kdeck's kernels; "
+                "export to a folder outside it, and use the kernels through `kdeck emit`",
+                tree);
+}
+
 bool export_write(const Export *export, const char *folder, GError **error)
 {
+    if (!is_outside_aiter(folder, error))
+        return false;
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return fail(error, "cannot create %s: %s", folder, g_strerror(errno));
     for (guint i = 0; i < export->tables->len; i++) {

@@ -1,5 +1,6 @@
 #include "app/cli/tune_shapes.h"
 
+#include "app/cli/output.h"
 #include "kernels/catalog.h"
 #include "kernels/model.h"
 #include "kernels/shape.h"
@@ -35,10 +36,13 @@ static bool add_typed(GArray *workloads, const Family *family, char **texts, GEr
 
 static bool add_file(GArray *workloads, const Family *family, const char *path, GError **error)
 {
-    g_autoptr(GArray) listed = shape_list_read(path, family, error);
-    if (listed)
-        g_array_append_vals(workloads, listed->data, listed->len);
-    return listed != NULL;
+    g_autoptr(ShapeList) list = shape_list_read(path, family, error);
+    if (!list)
+        return false;
+    g_array_append_vals(workloads, list->workloads->data, list->workloads->len);
+    EACH (const char, note, list->notes)
+        output_message("%s", note);
+    return true;
 }
 
 static GArray *read_tokens(const char *text, const Target *target, GError **error)
