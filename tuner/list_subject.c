@@ -2,6 +2,7 @@
 
 #include "kernels/catalog.h"
 #include "kernels/shape.h"
+#include "store/tables/each.h"
 
 int list_field_column(const Sheet *sheet, const Family *family, int field)
 {
@@ -59,7 +60,7 @@ static int name_score(const TableKind *kind, const char *file, const Sheet *shee
 }
 
 /* aiter's lists put the model and the table's words in any order: glm5_untuned_gemm_bf16.csv. */
-static const TableKind *find_kind(const Sheet *sheet)
+const TableKind *list_table_kind(const Sheet *sheet)
 {
     g_autofree char *file = g_path_get_basename(sheet->name);
     const TableKind *named = NULL;
@@ -78,31 +79,37 @@ static const TableKind *find_kind(const Sheet *sheet)
     return named ? named : sure ? likely : NULL;
 }
 
+GPtrArray *list_fitting_families(const Sheet *sheet)
+{
+    GPtrArray *fitting = g_ptr_array_new();
+    for (const Family *const *family = catalog_families(); *family; family++)
+        if (has_sizes(sheet, *family, NULL))
+            g_ptr_array_add(fitting, (gpointer)*family);
+    return fitting;
+}
+
 /* The only family whose sizes the header has, or of several the longest name in the file's. */
 static const Family *infer_family(const Sheet *sheet, GError **error)
 {
     g_autofree char *file = g_path_get_basename(sheet->name);
-    g_autoptr(GString) fitting = g_string_new(NULL);
-    const Family *named = NULL;
-    const Family *last = NULL;
-    int count = 0;
-    for (const Family *const *family = catalog_families(); *family; family++) {
-        if (!has_sizes(sheet, *family, NULL))
-            continue;
-        last = *family;
-        g_string_append_printf(fitting, "%s%s", count++ ? ", " : "", last->name);
-        if (strcasestr(file, last->name) && (!named || strlen(last->name) > strlen(named->name)))
-            named = last;
-    }
-    if (named || count == 1)
-        return named ? named : last;
-    if (count == 0)
+    g_autoptr(GPtrArray) fitting = list_fitting_families(sheet);
+    if (fitting->len == 0)
         return fail_null(error, "%s:%d: the header has the sizes of no family", sheet->name,
                          sheet->header.line);
+    g_autoptr(GString) names = g_string_new(NULL);
+    const Family *first = fitting->pdata[0], *named = NULL;
+    EACH (const Family, family, fitting) {
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", family->name);
+        if (strcasestr(file, family->name) &&
+            (!named || strlen(family->name) > strlen(named->name)))
+            named = family;
+    }
+    if (named || fitting->len == 1)
+        return named ? named : first;
     return fail_null(error,
                      "%s does not tell its family, and could be for %s; name the family, as in "
                      "`kdeck tune %s --shapes FILE`",
-                     sheet->name, fitting->str, last->name);
+                     sheet->name, names->str, first->name);
 }
 
 static bool refuse_kind(const Sheet *sheet, const TableKind *kind, GError **error)
@@ -119,7 +126,7 @@ static bool refuse_kind(const Sheet *sheet, const TableKind *kind, GError **erro
 bool list_subject_find(const Sheet *sheet, const Family *named, ListSubject *subject,
                        GError **error)
 {
-    const TableKind *kind = find_kind(sheet);
+    const TableKind *kind = list_table_kind(sheet);
     ListSubject listed = {0};
     bool is_known = kind && list_subject_of_table(kind->name, &listed);
     if (is_known && (!named || named == listed.family)) {

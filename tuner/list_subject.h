@@ -21,5 +21,11 @@ bool list_subject_of_table(const char *table, ListSubject *subject);
 bool list_subject_find(const Sheet *sheet, const Family *named, ListSubject *subject,
                        GError **error);
 
+/* The table of aiter's that the file's name or its columns tell for sure, or NULL. */
+const TableKind *list_table_kind(const Sheet *sheet);
+
+/* The families whose sizes the header has. */
+GPtrArray *list_fitting_families(const Sheet *sheet);
+
 /* The column that is named after one of the family's fields, or -1. */
 int list_field_column(const Sheet *sheet, const Family *family, int field);

@@ -164,6 +164,15 @@ ShapeList *shape_list_read(const char *path, const Family *family, GError **erro
     return g_steal_pointer(&list);
 }
 
+GPtrArray *shape_list_choices(const char *path)
+{
+    g_autoptr(Sheet) sheet = read_sheet(path, NULL);
+    ListSubject subject;
+    bool is_open = sheet && sheet_column(sheet, FAMILY_COLUMN) < 0 && !list_table_kind(sheet) &&
+                   !list_subject_find(sheet, NULL, &subject, NULL);
+    return is_open ? list_fitting_families(sheet) : g_ptr_array_new();
+}
+
 void shape_list_free(ShapeList *list)
 {
     if (!list)

@@ -13,6 +13,9 @@ typedef struct {
 ShapeList *shape_list_read(const char *path, const Family *family, GError **error);
 void shape_list_free(ShapeList *list);
 
+/* The families that a list could be for, if that is all that it leaves open; else empty. */
+GPtrArray *shape_list_choices(const char *path);
+
 /* Sets the family and shape that do the work of a tuned table's row, or says why none does. */
 bool shape_of_tuned_row(const TunedRow *row, Workload *workload, GError **error);
 

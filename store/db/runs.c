@@ -20,8 +20,7 @@ bool runs_add(Database *db, const RunRow *row, int64_t *id, GError **error)
     return database_end(db, added, error);
 }
 
-/* The first column of every row. */
-static GArray *collect_ids(Database *db, sqlite3_stmt *statement, GError **error)
+GArray *runs_collect_ids(Database *db, sqlite3_stmt *statement, GError **error)
 {
     g_autoptr(sqlite3_stmt) rows = statement;
     if (!rows)
@@ -60,7 +59,7 @@ GArray *runs_find(Database *db, const RunQuery *query, GError **error)
     }
     g_string_append_printf(sql, " ORDER BY %s %s, id DESC", orders[query->order],
                            query->descending ? "DESC" : "ASC");
-    return collect_ids(db, database_query(db, error, sql->str, ""), error);
+    return runs_collect_ids(db, database_query(db, error, sql->str, ""), error);
 }
 
 json_t *runs_document(Database *db, int64_t id, GError **error)
@@ -90,13 +89,13 @@ int64_t runs_latest(Database *db, const RunKey *key, const char *purpose, const 
 
 GArray *runs_winners(Database *db, int *shared_count, GError **error)
 {
-    GArray *ids = collect_ids(db,
-                              database_query(db, error,
-                                             "SELECT max(iif(shared_gpu, 0, id)) FROM runs"
-                                             " WHERE purpose = 'winner' AND NOT hot_cache"
-                                             " GROUP BY family, shape, gfx, cu_num ORDER BY 1",
-                                             ""),
-                              error);
+    GArray *ids = runs_collect_ids(db,
+                                   database_query(db, error,
+                                                  "SELECT max(iif(shared_gpu, 0, id)) FROM runs"
+                                                  " WHERE purpose = 'winner' AND NOT hot_cache"
+                                                  " GROUP BY family, shape, gfx, cu_num ORDER BY 1",
+                                                  ""),
+                                   error);
     *shared_count = 0;
     for (; ids && ids->len && g_array_index(ids, int64_t, 0) == 0; ++*shared_count)
         g_array_remove_index(ids, 0);

@@ -48,6 +48,9 @@ bool runs_add(Database *db, const RunRow *row, int64_t *id, GError **error);
 /* An array of int64_t ids. */
 GArray *runs_find(Database *db, const RunQuery *query, GError **error);
 
+/* The first column of every row. Takes the statement; NULL passes through. */
+GArray *runs_collect_ids(Database *db, sqlite3_stmt *statement, GError **error);
+
 json_t *runs_document(Database *db, int64_t id, GError **error);
 
 /* The id of the latest run of that purpose, or 0. A NULL hash matches any. */

@@ -1,5 +1,6 @@
 #include "store/tables/join.h"
 
+#include "store/tables/counterpart.h"
 #include "store/tables/row.h"
 
 #include <math.h>
@@ -78,10 +79,8 @@ static bool has_one_file(const CompareSide *side)
 
 static bool is_counterpart(const TunedTable *aiter, const TunedTable *kdeck)
 {
-    g_autofree char *name = aiter->kind->kdeck_family
-                                ? g_strconcat("kdeck_", aiter->kind->kdeck_family, "_tuned", NULL)
-                                : NULL;
-    return g_strcmp0(name, kdeck->name) == 0;
+    const Counterpart *counterpart = counterpart_of_export(kdeck->name);
+    return counterpart && g_str_equal(counterpart->table, aiter->name);
 }
 
 /* Two single files are joined even if they are of two families with the same dims. */
@@ -100,7 +99,7 @@ static void append_value(GString *key, const char *value, bool across_gpus)
     g_string_append_len(g_string_append(key, TUNED_KEY_SEPARATOR), value, (gssize)length);
 }
 
-/* The fields that both tables have; kdeck's first fields stand for aiter's dims, in order. */
+/* The fields that both tables have. */
 static char *join_key(const Curve *curve, const TunedTable *a, const TunedTable *b,
                       bool across_gpus)
 {
@@ -109,12 +108,6 @@ static char *join_key(const Curve *curve, const TunedTable *a, const TunedTable 
     GString *key = g_string_new(NULL);
     for (int field = 0; !across_gpus && field < FIELD_FIRST_OF_SHAPE; field++)
         append_value(key, values[field], false);
-    if (a->kind->is_kdeck != b->kind->is_kdeck) {
-        int dims = names_count((a->kind->is_kdeck ? b : a)->kind->dims);
-        for (int i = FIELD_FIRST_OF_SHAPE; i < FIELD_FIRST_OF_SHAPE + dims && values[i]; i++)
-            append_value(key, values[i], false);
-        return g_string_free(key, FALSE);
-    }
     for (char **field = a->fields + FIELD_FIRST_OF_SHAPE; *field; field++)
         if (names_have((Names)b->fields, *field))
             append_value(key, values[names_find((Names)table->fields, *field)], across_gpus);
@@ -123,13 +116,12 @@ static char *join_key(const Curve *curve, const TunedTable *a, const TunedTable 
 
 static bool same_method(const TunedRow *a, const TunedRow *b)
 {
-    return a->file->table->kind->is_kdeck == b->file->table->kind->is_kdeck;
+    return tuned_row_is_kdecks(a) == tuned_row_is_kdecks(b);
 }
 
 const char *join_method(const TunedRow *row)
 {
-    return row->file->table->kind->is_kdeck ? "kdeck's cold graph median"
-                                            : "aiter's profiler average";
+    return tuned_row_is_kdecks(row) ? "kdeck's cold graph median" : "aiter's profiler average";
 }
 
 static JoinPair make_pair(const TunedRow *a, const TunedRow *b)
@@ -187,6 +179,7 @@ static void add_series(Join *join, const Curve *a, const Curve *b)
         g_array_append_val(series->pairs, pair);
         tally_pair(&series->tally, &pair);
         tally_pair(&join->tally, &pair);
+        join->methods_differ |= pair.rows[SIDE_A] && pair.rows[SIDE_B] && !same_method(left, right);
     }
     finish_tally(&series->tally);
     join->methods_differ |= a && b && !same_method(sample(a), sample(b));

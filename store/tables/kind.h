@@ -55,7 +55,6 @@ typedef struct {
     bool has_no_cu_num;
     bool compiled; /* its CK kernels come from a table that is built into aiter */
 
-    const char *kdeck_family; /* kdeck's family with the same dims */
     bool is_kdeck;
 } TableKind;
 

@@ -11,7 +11,7 @@ bool merged_suits_aiter(const TunedTable *table, GError **error)
                     table->guessed->name);
     EACH (const TunedShape, shape, table->shapes)
         EACH (const TunedRow, row, shape->rows)
-            if (g_str_equal(tuned_row_cell(row, "libtype"), "kdeck"))
+            if (tuned_row_is_kdecks(row))
                 return fail(error,
                             "%s:%d names one of kdeck's kernels, which would make aiter fail; use "
                             "those through `kdeck emit`",

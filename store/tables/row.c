@@ -104,6 +104,11 @@ bool tuned_row_is_discarded(const TunedRow *row)
     return tag && g_str_equal(tuned_row_cell(row, "_tag"), tag);
 }
 
+bool tuned_row_is_kdecks(const TunedRow *row)
+{
+    return g_str_equal(tuned_row_cell(row, "libtype"), "kdeck");
+}
+
 static void append_word(GString *text, const char *name, const char *value)
 {
     g_string_append(text, text->len ? " " : "");

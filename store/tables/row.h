@@ -25,6 +25,9 @@ bool tuned_picks_kernel(const TunedTable *table, const char *column);
 /* Whether aiter throws the row away for its tag. */
 bool tuned_row_is_discarded(const TunedRow *row);
 
+/* Whether kdeck timed it, whatever its file is called. */
+bool tuned_row_is_kdecks(const TunedRow *row);
+
 static inline bool tuned_row_is_duplicate(const TunedRow *row)
 {
     return row->first->next != NULL;

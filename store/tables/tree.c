@@ -1,5 +1,6 @@
 #include "store/tables/tree.h"
 
+#include "store/tables/counterpart.h"
 #include "store/tables/defects.h"
 #include "store/tables/markers.h"
 #include "store/tables/parallel.h"
@@ -106,7 +107,9 @@ static TunedTable *table_by_contents(TunedTree *tree, const Source *source)
         g_autofree const char **key = g_new0(const char *, libtype + 1);
         memcpy(key, sheet->header.cells, (size_t)libtype * sizeof *key);
         suffix[strlen("_tuned")] = '\0';
-        return add_table(tree, stem, &kdeck_kind, key);
+        const Counterpart *counterpart = counterpart_of_export(stem);
+        return add_table(tree, stem, &kdeck_kind,
+                         counterpart ? kind_named(counterpart->table)->key : key);
     }
     bool sure = true;
     const TableKind *kind = tree->only ? kind_named(tree->only) : NULL;

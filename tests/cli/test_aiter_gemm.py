@@ -93,3 +93,27 @@ def test_kdecks_rows_never_land_in_an_aiter_tree(tuned, tmp_path):
     ]:
         assert "kdeck emit" in tuned("export", *args, status=2).stderr
     assert contents(checkout) == before
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_winners_join_only_their_own_table_and_are_not_ranked(tuned, tmp_path, table):
+    """aiter's side has the same sizes in every table, so only the table keeps them apart."""
+    [first, *_] = exported(tuned, table)
+    theirs = first | {"gfx": "gfx950", "cu_num": "256", "libtype": "ck", "us": "9"}
+    if "q_dtype_w" in theirs:
+        theirs["q_dtype_w"] = "torch.float8_e4m3fn"
+    path = tmp_path / f"{table}_tuned_gemm.csv"
+    with open(path, "w") as file:
+        csv.writer(file).writerows([theirs, theirs.values()])
+    for ours in ("results", "out"):
+        report = tuned.json("compare", path, ours)
+        assert (report["shared"], report["ranked"], report["methods_differ"]) == (1, 0, True)
+
+
+def test_a_renamed_export_is_still_not_ranked(tuned, tmp_path):
+    text = (tuned.folder / "out/kdeck_a8w8_blockscale_tuned.csv").read_text()
+    ours, theirs = (tmp_path / f"{name}_a8w8_blockscale_tuned_gemm.csv" for name in "ab")
+    ours.write_text(text)
+    theirs.write_text(text.replace("kdeck", "ck"))
+    report = tuned.json("compare", ours, theirs)
+    assert (report["shared"], report["ranked"], report["methods_differ"]) == (1, 0, True)

@@ -47,7 +47,7 @@ def test_kdecks_times_are_never_ranked_against_aiters(kdeck, tmp_path):
     header = "gfx,cu_num,M,N,K,libtype,kernelName,us,tflops,bw,errRatio\n"
     for folder, us in [("old", 6), ("new", 3)]:
         (tmp_path / folder).mkdir()
-        (tmp_path / folder / "kdeck_gemm_a8w8_blockscale_tuned.csv").write_text(
+        (tmp_path / folder / "kdeck_a8w8_blockscale_tuned.csv").write_text(
             f'{header}gfx942,80,16,1536,7168,kdeck,"skinny:n=32,split=4",{us},1,1,0\n'
         )
     assert kdeck.json("compare", "old", "new")["geomean"] == pytest.approx(2)

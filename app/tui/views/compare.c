@@ -1,5 +1,6 @@
 /* Compare: two sides joined by key, and the matrix of shared shapes that leads to them. */
 #include "app/tui/dialog.h"
+#include "app/tui/views/shape_errands.h"
 #include "app/tui/views/triage/cells.h"
 #include "app/tui/views/triage/desk.h"
 #include "app/tui/views/triage/join_board.h"
@@ -386,6 +387,15 @@ static void describe(void *state)
     }
 }
 
+/* Of the two rows, kdeck's has a config to run as well as the shape. */
+static void open_shape(void *state)
+{
+    const Compare *view = state;
+    const TunedRow *const *rows = join_board_pair(&view->board)->rows;
+    bool takes_b = !rows[SIDE_A] || (rows[SIDE_B] && tuned_row_is_kdecks(rows[SIDE_B]));
+    errand_open_row(tui_workbench(view->desk->tui), rows[takes_b ? SIDE_B : SIDE_A]);
+}
+
 static bool is_comparing(void *state)
 {
     const Compare *view = state;
@@ -424,6 +434,9 @@ static const Action actions[] = {
      .run = toggle_matrix, .applies = has_both},
     {"swap", "s", "swap", "Swap the sides", .run = swap_sides, .applies = on_join},
     {"details", "Enter v", "details", "Show both rows of this key", .run = describe,
+     .applies = has_key},
+    {"run-shape", "r", "run shape",
+     "Open this key's shape in Kernels, to run kdeck's kernels on it", .run = open_shape,
      .applies = has_key},
     {"open", "o", "open", "Open an aiter checkout, a folder of tables or CSV files",
      .run = desk_action_open},

@@ -1,5 +1,6 @@
 /* Conflicts: the keys that settle duplicates. triage/conflict_board.c draws them. */
 #include "app/tui/dialog.h"
+#include "app/tui/views/shape_errands.h"
 #include "app/tui/views/triage/conflict_board.h"
 #include "app/tui/views/triage/conflict_detail.h"
 #include "app/tui/views/triage/decide.h"
@@ -197,6 +198,11 @@ static void describe(void *state)
     detail_describe(dialog_pager(desk_of(state)->tui, key), conflict);
 }
 
+static void open_shape(void *state)
+{
+    errand_open_row(tui_workbench(desk_of(state)->tui), conflict_row(board_conflict(state), 0));
+}
+
 static void open_suspects(void *state)
 {
     suspects_view_open(desk_of(state));
@@ -234,6 +240,9 @@ static const Action actions[] = {
      .run = open_suspects, .applies = desk_is_open},
     {"mine", "M", "mine", "Say which files are mine", .run = ask_mine, .applies = has_conflicts},
     {"details", "v", "details", "Show all about this key's rows", .run = describe,
+     .applies = has_key},
+    {"run-shape", "r", "run shape",
+     "Open this key's shape in Kernels, to run kdeck's kernels on it", .run = open_shape,
      .applies = has_key},
     {"keep-fastest", "f", NULL, "Keep what aiter would, for the key or group in focus",
      .run = keep_fastest, .applies = has_key},

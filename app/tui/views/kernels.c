@@ -7,6 +7,7 @@
 #include "app/tui/views/inspect.h"
 #include "app/tui/views/kernels_state.h"
 #include "app/tui/views/pairing.h"
+#include "app/tui/views/roofline.h"
 #include "app/tui/views/source.h"
 #include "app/tui/views/tune.h"
 #include "kernels/catalog.h"
@@ -167,14 +168,21 @@ static void run_with_peers(void *state)
     start_run(state, &workload, FIELD_PEERS_TOO);
 }
 
+void kernels_view_select(Tui *tui, const Family *family, const Shape *shape, const Config *config)
+{
+    Kernels *view = tui_show(tui, &kernels_view);
+    selection_set_shape(&view->selection, family, shape);
+    if (config)
+        selection_set_config(&view->selection, config);
+    tui_focus(tui, &view->selection.configs.pane);
+}
+
 void kernels_view_run(Tui *tui, const Workload *workload, const Config *config)
 {
     Kernels *view = tui_show(tui, &kernels_view);
     if (workload->hot_cache != view->bench->hot_cache)
         workbench_use_cache(view->bench, workload->hot_cache);
-    selection_set_shape(&view->selection, workload->family, &workload->shape);
-    selection_set_config(&view->selection, config);
-    tui_focus(tui, &view->selection.configs.pane);
+    kernels_view_select(tui, workload->family, &workload->shape, config);
     start_run(view, workload, FIELD_ALONE);
 }
 
@@ -451,6 +459,13 @@ static void pick_model(void *state)
     errand_pick_model(view->bench);
 }
 
+static void show_roofline(void *state)
+{
+    const Kernels *view = state;
+    Workload workload = chosen_workload(view);
+    roofline_view_open(view->tui, view->selection.family, workload.family ? &workload.shape : NULL);
+}
+
 static void export_tables(void *state)
 {
     const Kernels *view = state;
@@ -474,6 +489,8 @@ static const Action actions[] = {
      "Duel the marked configs, or this one with the one mark or with its natural rival",
      .run = duel, .applies = has_config},
     {"export", "e", "export", "Write the tuned tables as CSV", .run = export_tables},
+    {"roofline", "R", "roofline", "Plot the family's measured shapes and variants under the roofs",
+     .run = show_roofline},
     {"inspect", "i", "inspect", "Compare the output with the reference, element by element",
      .run = inspect_config, .applies = has_config},
     {"source", "s", "source", "Show the source and its disassembly", .run = show_source,

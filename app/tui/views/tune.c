@@ -5,6 +5,7 @@
 #include "app/tui/views/duel.h"
 #include "app/tui/views/inspect.h"
 #include "app/tui/views/kernels.h"
+#include "app/tui/views/shape_errands.h"
 #include "app/tui/views/tune_state.h"
 #include "kernels/catalog.h"
 #include "kernels/shape.h"
@@ -204,7 +205,7 @@ void tune_view_start(Tui *tui, const Workload *workloads, int count, const Varia
 {
     Tune *view = tui_show(tui, &tune_view);
     for (int i = 0; i < count; i++)
-        enqueue(view, &workloads[i], variant->peer ? variant : NULL, false);
+        enqueue(view, &workloads[i], variant && variant->peer ? variant : NULL, false);
 }
 
 static bool is_ready(void *state)
@@ -224,6 +225,12 @@ static void tune_model(void *state)
             enqueue(view, &workload, NULL, false);
         }
     }
+}
+
+static void tune_list(void *state)
+{
+    const Tune *view = state;
+    errand_tune_list(view->bench);
 }
 
 static bool has_entry(void *state)
@@ -378,6 +385,9 @@ static const Action actions[] = {
      .run = inspect_config, .applies = has_score},
     {"tune-model", "T", "tune model", "Tune every shape of the model, in every family",
      .run = tune_model, .applies = is_ready},
+    {"tune-list", "f", "tune file",
+     "Tune the shapes of a CSV, such as one of aiter's untuned lists", .run = tune_list,
+     .applies = is_ready},
     {"again", "r", "again", "Resume this shape, or if it is done, time all its configs afresh",
      .run = repeat, .applies = can_repeat},
     {"model", "m", "model", "Choose the model and tensor-parallel degree", .run = pick_model},
