@@ -42,14 +42,6 @@ ResolutionTally resolution_tally(const Conflicts *conflicts)
 GStrv resolution_remarks(const ResolutionTally *tally)
 {
     GPtrArray *lines = g_ptr_array_new();
-    if (tally->unlike_aiter)
-        g_ptr_array_add(lines, g_strdup_printf("aiter's rule, the lowest us, would keep another "
-                                               "row for %d of %d key%s",
-                                               tally->unlike_aiter, PLURAL(tally->settled)));
-    if (tally->worth_measuring)
-        g_ptr_array_add(lines,
-                        g_strdup_printf("close or doubtful, and worth timing afresh: %d key%s",
-                                        PLURAL(tally->worth_measuring)));
     if (tally->slower)
         g_ptr_array_add(lines,
                         g_strdup_printf("this gives up speed on %d key%s: %.2fx the time "
@@ -59,6 +51,14 @@ GStrv resolution_remarks(const ResolutionTally *tally)
         g_ptr_array_add(
             lines, g_strdup_printf("this keeps a distrusted row over a trusted one for %d key%s",
                                    PLURAL(tally->distrusted_kept)));
+    if (tally->unlike_aiter)
+        g_ptr_array_add(lines, g_strdup_printf("aiter's rule, the lowest us, would keep another "
+                                               "row for %d of %d key%s",
+                                               tally->unlike_aiter, PLURAL(tally->settled)));
+    if (tally->worth_measuring)
+        g_ptr_array_add(lines,
+                        g_strdup_printf("close or doubtful, and worth timing afresh: %d key%s",
+                                        PLURAL(tally->worth_measuring)));
     g_ptr_array_add(lines, NULL);
     return (GStrv)g_ptr_array_free(lines, FALSE);
 }

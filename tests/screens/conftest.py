@@ -33,3 +33,16 @@ def tui(shell):
         return terminal
 
     return open_tui
+
+
+@pytest.fixture
+def tables(shell):
+    """Opens the TUI on a path, and waits until its tables are read."""
+
+    def open_tables(path, **options):
+        terminal = shell(**options)
+        terminal.launch("--device", "cpu", path)
+        terminal.wait("Conflicts in ")
+        return terminal
+
+    return open_tables

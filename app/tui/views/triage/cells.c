@@ -79,9 +79,10 @@ char *card_kernel(const TunedRow *row, int room)
 {
     g_autofree char *kernel = tuned_row_kernel(row);
     g_autofree char *family = tuned_short_name(row->file->table);
+    g_autofree char *prefix = g_strconcat(" ", family, "_", NULL);
     GString *text = g_string_new(kernel);
     if (canvas_measure(kernel) > room)
-        g_string_replace(text, family, "*", 1);
+        g_string_replace(text, prefix, " …", 1);
     return g_string_free(text, FALSE);
 }
 
@@ -118,4 +119,46 @@ void card_describe(Pager *pager, const TunedRow *row)
     if (*doubts)
         pager_add_entry(pager, "distrusted", STYLE_WARNING, "It %s.", doubts);
     pager_add_entry(pager, "as written", STYLE_MUTED, "%s", text);
+}
+
+int card_plot_width(int width)
+{
+    enum { LISTING = 100, LEAST_PLOT = 36 };
+    return width - LISTING < LEAST_PLOT ? 0 : width - LISTING;
+}
+
+void card_plot(Area area, const TunedSeries *const *series, int count)
+{
+    static const gunichar markers[] = {U'○', U'◆', '+', 'x'};
+    if (!area.width)
+        return;
+    PlotSeries curves[G_N_ELEMENTS(markers)];
+    g_autoptr(GPtrArray) points = g_ptr_array_new_with_free_func(g_free);
+    bool has_tflops = !isnan(series[0]->flop_per_size);
+    count = MIN(count, (int)G_N_ELEMENTS(curves));
+    for (int i = 0; i < count; i++) {
+        guint length = series[i]->rows->len;
+        double *x = g_new(double, 2 * length), *y = x + length;
+        g_ptr_array_add(points, x);
+        for (guint at = 0; at < length; at++) {
+            const TunedRow *row = series[i]->rows->pdata[at];
+            x[at] = (double)row->size;
+            y[at] = row->doubts & DOUBT_NO_TIMING ? NAN : has_tflops ? row->tflops : row->us;
+        }
+        curves[i] = (PlotSeries){.name = series[i]->file->model,
+                                 .style = (Style)(STYLE_GRAPH_1 + i),
+                                 .x = x,
+                                 .y = y,
+                                 .count = (int)length,
+                                 .marker = markers[i]};
+    }
+    Label title = label_printf("%s against %s", has_tflops ? "TFLOPS" : "µs",
+                               tuned_size_name(series[0]->file->table));
+    chart_plot(box_draw(area, STYLE_BORDER, title.text),
+               &(Plot){.series = curves,
+                       .series_count = count,
+                       .log_x = true,
+                       .labels_x = true,
+                       .level = series[0]->ceiling,
+                       .level_name = has_tflops && series[0]->ceiling > 0 ? "ceiling" : NULL});
 }

@@ -15,7 +15,7 @@ void cell_put_family(ListingCell *cell, const TunedTable *table);
 /* Takes the text. */
 void cell_put_taken(ListingCell *cell, Style style, char *text);
 
-/* Its kernel. Where that is longer than `room`, a * stands for the family's name in it. */
+/* Its kernel. Where that is longer than `room`, it loses the family's name. */
 char *card_kernel(const TunedRow *row, int room);
 
 /* Its time, TFLOPS against the ceiling, error and kernel, on as many rows as there are. */
@@ -23,3 +23,9 @@ void card_draw(Area area, const TunedRow *row);
 
 /* All about it, with nothing cut short. */
 void card_describe(Pager *pager, const TunedRow *row);
+
+/* The share of a view's width that the plot gets: none, unless the listing beside it has enough. */
+int card_plot_width(int width);
+
+/* Whole series of one shape as TFLOPS against their sizes, with the chip's ceiling. */
+void card_plot(Area area, const TunedSeries *const *series, int count);

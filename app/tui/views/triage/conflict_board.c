@@ -41,7 +41,7 @@ enum { ITEM_SIGN, ITEM_FILES, ITEM_SERIES, ITEM_FAMILY, ITEM_EFFECT, ITEM_DECIDE
 static const ListingColumn item_columns[] = {
     {.title = ""},
     {.title = "between", .least = 20},
-    {.title = "series", .least = 24},
+    {.title = "series", .least = 24, .abridges = true},
     {.title = "family", .least = 12, .optional = 1},
     {.title = "in aiter", .optional = 2},
     {.title = "decided", .numeric = true},
@@ -138,7 +138,7 @@ static void fill_conflict(const Board *board, const Conflict *conflict, int colu
 
 enum { MARKED_KEY, MARKED_OURS, MARKED_THEIRS, MARKED_CHANGE };
 static const ListingColumn marked_columns[] = {
-    {.title = "key", .least = 24},
+    {.title = "key", .least = 24, .abridges = true},
     {.title = "ours", .numeric = true},
     {.title = "theirs", .numeric = true},
     {.title = "the row is"},
@@ -176,7 +176,7 @@ static bool has_room_for_tflops(const Board *board, const Conflict *first)
         int name = canvas_measure(row->file->model);
         width += MAX(name, row->doubts ? DOUBTED_TIME : TIME) + TFLOPS_COLUMN;
     }
-    return width <= board->width;
+    return width <= board->width - card_plot_width(board->width);
 }
 
 static void set_key_columns(Board *board, const ConflictGroup *group)
@@ -274,10 +274,18 @@ static void draw_notes(const Board *board, Area box)
     if (reading->base)
         g_string_append_printf(note, "%swhat is new since %s", note->len ? ", " : "",
                                reading->base);
-    Area foot = area_inset(area_row(box, box.height - 1), 1, 0);
-    foot.width -= foot.width / 5;
-    if (note->len && !board->items.pane.filter[0])
-        draw_text(&foot, STYLE_MUTED, " mine: %s ", note->str);
+    if (note->len)
+        box_caption(box, STYLE_MUTED, g_string_prepend(note, "mine: ")->str);
+}
+
+static void draw_series(const ConflictGroup *group, Area area)
+{
+    const Conflict *first = group->conflicts->pdata[0];
+    g_autoptr(GPtrArray) series = g_ptr_array_new();
+    for (int i = 0; i < first->count; i++)
+        if (!g_ptr_array_find(series, conflict_row(first, i)->series, NULL))
+            g_ptr_array_add(series, (gpointer)conflict_row(first, i)->series);
+    card_plot(area, (const TunedSeries **)series->pdata, (int)series->len);
 }
 
 static void draw_keys(Board *board, BoardItem item, Area area)
@@ -293,7 +301,9 @@ static void draw_keys(Board *board, BoardItem item, Area area)
     g_autofree char *family = tuned_short_name(item.group->table);
     g_autofree char *series = conflict_group_title(item.group);
     g_autofree char *title = g_strjoin(" · ", family, series, NULL);
+    Area plot = area_cut_right(&area, card_plot_width(area.width));
     listing_draw(&board->keys, area, title);
+    draw_series(item.group, plot);
     board->in_keys = pane_has_focus(&board->keys.pane);
     detail_draw_conflict(detail, board_conflict(board), board->in_keys);
 }

@@ -45,7 +45,7 @@ void desk_release(Desk *desk);
 /* For jobs on the disk lane. */
 Database *desk_database(const Desk *desk);
 
-/* Keeps what a prompt or a confirmation is about, until the next is posed. */
+/* Keeps what a confirmation is about, until the next is posed. */
 void desk_pose(Desk *desk, void *subject, GDestroyNotify release);
 
 /* Reads the open tables again. `then` may be NULL, and is called if that went well. */

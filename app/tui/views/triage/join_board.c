@@ -42,7 +42,7 @@ static void put_count(ListingCell *cell, int count)
 
 enum { SHAPE_TITLE, SHAPE_FAMILY, SHAPE_SPEEDUP, SHAPE_FIRST_COUNT };
 static const ListingColumn shape_columns[] = {
-    {.title = "shape", .least = 25},
+    {.title = "shape", .least = 25, .abridges = true},
     {.title = "family", .least = 8},
     {.title = "speed-up", .numeric = true},
     {.title = "shared", .numeric = true},
@@ -243,7 +243,7 @@ void join_board_draw(JoinBoard *board, Area area)
     Area foot = area_cut_bottom(&area, SIDE_COUNT);
     board->key_columns[KEY_A].title = board->plots_tflops ? "A TFLOPS" : "A µs";
     board->key_columns[KEY_B].title = board->plots_tflops ? "B TFLOPS" : "B µs";
-    listing_draw(&board->keys, area_cut_left(&area, area.width < WIDE ? area.width * 3 / 5 : 64),
+    listing_draw(&board->keys, area_cut_left(&area, area.width < WIDE ? area.width * 3 / 5 : 56),
                  series->title);
     draw_plot(board, series, area);
     if (join_board_pair(board))

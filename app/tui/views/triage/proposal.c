@@ -173,14 +173,14 @@ static void ask_note_path(Desk *desk, const char *message)
 {
     Note *note = g_new(Note, 1);
     *note = (Note){.desk = desk, .message = g_strdup(message)};
-    desk_pose(desk, note, free_note);
     g_autofree char *hint = g_strdup_printf("“%.*s”\nThe file to save it in, for git commit -F.",
                                             (int)strcspn(message, "\n"), message);
     dialog_prompt(desk->tui, &(Prompt){.title = "Commit message",
                                        .hint = hint,
                                        .text = "commit-message.txt",
                                        .accept = accept_note_path,
-                                       .owner = note});
+                                       .owner = note,
+                                       .release = free_note});
 }
 
 void proposal_action_message(void *state)

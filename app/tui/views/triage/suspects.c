@@ -17,7 +17,7 @@ typedef struct {
 
 enum { SERIES_MODEL, SERIES_SHAPE, SERIES_FAMILY, SERIES_DOUBT, SERIES_ROWS };
 static const ListingColumn series_columns[] = {
-    {.title = "model", .least = 12},    {.title = "series", .least = 24, .grows = true},
+    {.title = "model", .least = 12},    {.title = "series", .least = 24, .abridges = true},
     {.title = "family", .least = 10},   {.title = "doubt"},
     {.title = "rows", .numeric = true}, {0},
 };
@@ -113,6 +113,7 @@ static void draw(void *state, Area area)
     if (!suspect)
         return;
     draw_reason(view, suspect, area_cut_bottom(&area, REASON_ROWS));
+    card_plot(area_cut_right(&area, card_plot_width(area.width)), &suspect->series, 1);
     listing_draw(&view->rows, area, source_file_name(suspect->series->file->source));
 }
 
