@@ -59,7 +59,7 @@ static void add_point(Roofline *roofline, const Result *result)
                        .tflops = result_tflops(result),
                        .gbps = result_gbps(result),
                        .time_us = result->time_us.median,
-                       .floor_share = result_floor_share(result),
+                       .floor_us = result->floor_us,
                        .compute_bound = result->compute_bound};
     g_strlcpy(point.shape, result->shape, sizeof point.shape);
     g_strlcpy(point.config, result->config, sizeof point.config);
@@ -76,12 +76,29 @@ static int compare_points(gconstpointer left, gconstpointer right)
     return order ? order : (a->time_us > b->time_us) - (a->time_us < b->time_us);
 }
 
+/* Tuning times the floor only beside its finalists, but it is the shape's, whatever the config. */
+static void share_floor(RoofPoint *first, const RoofPoint *end)
+{
+    const RoofPoint *known = first;
+    while (known < end && isnan(known->floor_us))
+        known++;
+    for (RoofPoint *point = first; known < end && point < end; point++)
+        if (isnan(point->floor_us)) {
+            point->floor_us = known->floor_us;
+            point->compute_bound = known->compute_bound;
+        }
+}
+
 static void rank_points(GArray *points)
 {
     g_array_sort(points, compare_points);
     RoofPoint *all = (RoofPoint *)points->data;
-    for (guint i = 0; i < points->len; i++)
-        all[i].leads = i == 0 || !g_str_equal(all[i].shape, all[i - 1].shape);
+    for (guint first = 0, end = 1; end <= points->len; end++)
+        if (end == points->len || !g_str_equal(all[end].shape, all[first].shape)) {
+            all[first].leads = true;
+            share_floor(all + first, all + end);
+            first = end;
+        }
 }
 
 Roofline *roofline_load(Database *db, const RooflineQuery *query, GError **error)

@@ -10,7 +10,7 @@ typedef struct {
     int variant;      /* among the roofline's */
     bool leads;       /* no variant is faster on its shape */
     double intensity; /* FLOP per byte that must move */
-    double tflops, gbps, time_us, floor_share;
+    double tflops, gbps, time_us, floor_us;
     bool compute_bound;
 } RoofPoint;
 

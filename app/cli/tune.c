@@ -164,11 +164,12 @@ const Command tune_command = {
                "cut off.\n\n"
                "  kdeck tune silu_and_mul 16x6144 1024x6144\n"
                "  kdeck tune --model glm5 --tp 8 --tokens 1,64,4096\n"
+               "  kdeck tune --shapes a8w8_blockscale_untuned_gemm.csv\n"
                "  kdeck export -o tuned\n",
     .options =
         (const GOptionEntry[]){
             {"shapes", 0, 0, G_OPTION_ARG_FILENAME, &shape_options.file,
-             "A CSV with a column for each size", "FILE"},
+             "A CSV with a column for each size, such as aiter's GEMM lists", "FILE"},
             {"model", 0, 0, G_OPTION_ARG_FILENAME, &shape_options.model,
              "A preset, or a Hugging Face config.json", "NAME"},
             {"tp", 0, 0, G_OPTION_ARG_INT, &shape_options.tp, "The model's tensor-parallel degree",

@@ -155,12 +155,13 @@ static bool accept_folder(void *owner, const char *text, GError **error)
 
 void errand_export(Workbench *bench)
 {
-    dialog_prompt(bench->tui, &(Prompt){.title = "Export",
-                                        .hint = "The folder for the tuned tables, one CSV for each "
-                                                "family. Tables of the same name are replaced.",
-                                        .text = "tuned",
-                                        .accept = accept_folder,
-                                        .owner = bench});
+    dialog_prompt(bench->tui,
+                  &(Prompt){.title = "Export",
+                            .hint = "The folder for the tuned tables, outside any aiter "
+                                    "tree. Tables of the same name are replaced.",
+                            .text = "tuned",
+                            .accept = accept_folder,
+                            .owner = bench});
 }
 
 typedef struct {

@@ -120,7 +120,7 @@ TEST(points_and_roofs_come_from_right_unshared_runs_of_one_device)
         {"sm_90a", small, "skinny:a=2", .time_us = 4, .floor_us = 2},
         {"sm_90a", small, "skinny:a=3", .time_us = 1, .floor_us = 1, .status = STATUS_WRONG},
         {"sm_90a", small, "skinny:a=4", .time_us = 1, .floor_us = 1, .shared_gpu = true},
-        {"sm_90a", small, "portable", .time_us = 16, .floor_us = 2},
+        {"sm_90a", small, "portable", .time_us = 16, .floor_us = NAN},
         {"sm_90a", large, "portable", .time_us = 16, .floor_us = 1, .compute_bound = true},
         {"cpu", large, "portable", .time_us = 99, .floor_us = 1, .compute_bound = true},
     };
@@ -143,6 +143,7 @@ TEST(points_and_roofs_come_from_right_unshared_runs_of_one_device)
     assert_true(roofline_point(gpu, 0)->leads && !roofline_point(gpu, 1)->leads);
     assert_near(roofline_point(gpu, 0)->intensity, 4);
     assert_near(roofline_point(gpu, 0)->tflops, 2);
+    assert_near(roofline_point(gpu, 1)->floor_us, 2);
     assert_near(roofline_roof(gpu, 4), 4);
     assert_near(roofline_roof(gpu, 4000), 1979);
     assert_near(roofline_ridge(gpu), 1979);

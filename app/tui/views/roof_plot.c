@@ -175,9 +175,9 @@ static void draw_roof_names(const Picture *picture)
     const Roofline *roofline = picture->roofline;
     Area peak = area_row(picture->plot->grid, 0), stream = area_row(picture->plot->grid, 1);
     if (isnan(roofline->peak_tflops))
-        draw_text(&peak, STYLE_MUTED, " no matrix peak applies");
+        draw_text(&peak, STYLE_MUTED, " no matrix peak is listed");
     else
-        draw_text(&peak, STYLE_MUTED, " ── matrix peak, %s TFLOPS",
+        draw_text(&peak, STYLE_MUTED, " ── matrix peak, %s TFLOPS ",
                   label_number(roofline->peak_tflops).text);
     if (isnan(roofline->stream_gbps))
         draw_text(&stream, STYLE_MUTED, " time a memory-bound shape for the slope");
@@ -221,8 +221,8 @@ void roof_plot_draw(RoofPlot *plot, Area inside, const Roofline *roofline, const
     draw_legend(&picture, legend);
     draw_y_axis(&picture, labels);
     draw_x_axis(&picture, area_part(foot, 0, 0, foot.width - 1, 1));
-    draw_roof_names(&picture);
     draw_roofs(&picture);
+    draw_roof_names(&picture);
     for (int i = (int)plot->rows->len; i-- > 0;)
         draw_point(&picture, i);
     if (cursor_index(plot) >= 0)

@@ -66,7 +66,7 @@ static void fill(void *owner, int row, int column, ListingCell *cell)
     const double values[] = {
         [INTENSITY] = point->intensity, [TFLOPS] = point->tflops, [GBPS] = point->gbps};
     Score score = {.time_us = point->time_us,
-                   .floor_share = point->floor_share,
+                   .floor_share = point->floor_us / point->time_us,
                    .simulated = view->roofline->device.target.simulated};
     if (column == SHAPE)
         listing_put(cell, STYLE_TEXT, "%s", point->shape);
@@ -150,11 +150,13 @@ static void draw_caption(const RoofView *view, Area box)
     Area line = area_cut_top(&inside, 1);
     draw_fill(area_cut_left(&line, 1), roof_style(point->variant), roof_marker(point->variant));
     draw_text(&line, STYLE_STRONG, " %s", point->config);
-    draw_text(&inside, STYLE_TEXT, "%s%s  %s TFLOPS  %s FLOP/B  %s of its %s floor",
+    draw_text(&inside, STYLE_TEXT, "%s%s  %s TFLOPS  %s FLOP/B",
               view->roofline->device.target.simulated ? "~" : "", label_time(point->time_us).text,
-              label_number(point->tflops).text, label_number(point->intensity).text,
-              label_measure("%.0f%%", 100 * point->floor_share).text,
-              point->compute_bound ? "matrix" : "streaming");
+              label_number(point->tflops).text, label_number(point->intensity).text);
+    if (!isnan(point->floor_us))
+        draw_text(&inside, STYLE_TEXT, "  %.0f%% of its %s floor",
+                  100 * point->floor_us / point->time_us,
+                  point->compute_bound ? "matrix" : "streaming");
     box_note(box, STYLE_MUTED, point->leads ? "fastest on this shape" : "");
 }
 
@@ -168,7 +170,7 @@ static void draw_notes(const RoofView *view, Area box)
     box_note(box, roofline->device.target.simulated ? STYLE_WARNING : STYLE_MUTED, note);
     box_footnote(box, STYLE_MUTED,
                  view->leaders_only ? "the fastest of each shape" : "each variant's best config");
-    box_caption(box, STYLE_KEY, "←→ shape  ↑↓ variant");
+    box_caption(box, STYLE_KEY, "←→↑↓ next point");
 }
 
 static void draw(void *state, Area area)

@@ -198,7 +198,8 @@ void tune_draw(void *state, Area area)
         g_autofree char *advice =
             g_strdup_printf("Nothing is being tuned.\n\nPress T to tune every shape of %s tp%d, or "
                             "m for another model.\n"
-                            "For one shape, select it in Kernels (1) and press t.",
+                            "For one shape, select it in Kernels (1) and press t.\n"
+                            "For a list, such as one of aiter's untuned CSVs, press f.",
                             view->bench->rank.model.name, view->bench->rank.tp);
         draw_centred(box_draw(area, STYLE_BORDER, "Tune"), STYLE_TEXT, advice);
         return;
