@@ -53,21 +53,26 @@ static GPtrArray *collect_curves(const CompareSide *side, const CompareSide *oth
     return curves;
 }
 
-static bool is_one_gpu(const GPtrArray *curves)
+/* A row of the one GPU that all are of, or NULL. A table without cu_num is of any with its gfx. */
+static const TunedRow *only_gpu(const GPtrArray *curves)
 {
+    const TunedRow *found = NULL;
     EACH (const Curve, curve, curves)
-        if (!tuned_rows_agree(sample(curve), sample(curves->pdata[0]), NAMES("gfx", "cu_num")))
-            return false;
-    return curves->len > 0;
+        if (!found || found->file->table->kind->has_no_cu_num)
+            found = sample(curve);
+    EACH (const Curve, curve, curves)
+        if (!tuned_rows_agree(sample(curve), found,
+                              NAMES("gfx", curve->table->kind->has_no_cu_num ? NULL : "cu_num")))
+            return NULL;
+    return found;
 }
 
 static bool spans_gpus(const CompareSide *a, const CompareSide *b, GPtrArray **curves)
 {
     if (json_object_size(a->gpu) && json_object_size(b->gpu))
         return !json_equal(a->gpu, b->gpu);
-    return is_one_gpu(curves[SIDE_A]) && is_one_gpu(curves[SIDE_B]) &&
-           !tuned_rows_agree(sample(curves[SIDE_A]->pdata[0]), sample(curves[SIDE_B]->pdata[0]),
-                             NAMES("gfx", "cu_num"));
+    const TunedRow *left = only_gpu(curves[SIDE_A]), *right = only_gpu(curves[SIDE_B]);
+    return left && right && !tuned_rows_agree(left, right, NAMES("gfx", "cu_num"));
 }
 
 static bool has_one_file(const CompareSide *side)

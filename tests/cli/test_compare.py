@@ -60,3 +60,12 @@ def test_the_matrix_counts_shared_shapes(kdeck):
         "models": ["alder", "birch", "base"],
         "shared": [[2, 2, 0], [2, 3, 0], [0, 0, 2]],
     }
+
+
+def test_a_table_without_cu_num_leaves_its_side_one_gpu(kdeck, tmp_path):
+    ours = make_tree(tmp_path / "a", alder=row(1, gpu="gfx942,80"))
+    theirs = make_tree(tmp_path / "b", alder=row(1, gpu="gfx950,256"))
+    (theirs / "model_configs/m_batched_gemm_a8w8_blockscale_mxscale_tuned.csv").write_text(
+        "gfx,b,m,n,k,us,kernelName\ngfx950,2,1,64,64,5,x\n"
+    )
+    assert kdeck.json("compare", ours, theirs)["shared"] == 1
