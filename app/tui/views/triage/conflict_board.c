@@ -63,11 +63,10 @@ static void fill_group(const ConflictGroup *group, int column, ListingCell *cell
 
 static void fill_obstacle(BoardItem item, int column, ListingCell *cell)
 {
-    const Finding *cause = item.refused ? tuned_obstacle(item.refused) : NULL;
     if (column == ITEM_FILES)
-        listing_put(cell, STYLE_TEXT, "%s", cause ? "refused" : item.marked->file->model);
+        listing_put(cell, STYLE_TEXT, "%s", item.marked ? item.marked->file->model : "refused");
     else if (column == ITEM_SERIES)
-        listing_put(cell, STYLE_WARNING, cause ? "malformed lines" : "git conflict markers");
+        listing_put(cell, STYLE_WARNING, item.marked ? "git conflict markers" : "malformed lines");
     else if (column == ITEM_EFFECT)
         listing_put(cell, STYLE_MUTED, "misread");
     else
@@ -162,7 +161,7 @@ static void fill_key(void *owner, int row, int column, ListingCell *cell)
     BoardItem item = board_item(owner);
     if (item.group)
         fill_conflict(owner, item.group->conflicts->pdata[row], column, cell);
-    else
+    else if (item.marked)
         fill_marked(&g_array_index(item.marked->keys, MarkedKey, row), column, cell);
 }
 

@@ -132,7 +132,7 @@ static void take_reading(void *data, const GError *error)
         return;
     g_free(desk->stamp);
     desk->stamp = g_steal_pointer(&loading->stamp);
-    if (loading->occasion == OPEN_CHANGED) {
+    if (loading->occasion == OPEN_CHANGED && desk->reading) {
         const char *name =
             snapshot_difference(desk->reading->tree->snapshot, reading->tree->snapshot);
         if (!name)
