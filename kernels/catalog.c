@@ -1,9 +1,20 @@
 #include "kernels/catalog.h"
 
-#define FAMILIES(X)                                                                                \
-    X(silu_and_mul)                                                                                \
-    X(gelu_and_mul)                                                                                \
-    X(gelu_tanh_and_mul) X(gemm_bf16) X(gemm_a8w8) X(gemm_a8w8_blockscale)
+// clang-format off
+#define FAMILIES(X) \
+    X(silu_and_mul) \
+    X(gelu_and_mul) \
+    X(gelu_tanh_and_mul) \
+    X(silu_and_mul_quant) \
+    X(quant_per_tensor) \
+    X(quant_per_token) \
+    X(quant_per_group) \
+    X(rmsnorm) \
+    X(add_rmsnorm) \
+    X(gemm_bf16) \
+    X(gemm_a8w8) \
+    X(gemm_a8w8_blockscale)
+// clang-format on
 
 #define DECLARE(name) extern const Family name##_family;
 FAMILIES(DECLARE)

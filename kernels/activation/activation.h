@@ -15,4 +15,14 @@ typedef struct {
     bool cancels; /* f32 code forms 1 + erf or 1 + tanh, and so has an absolute error */
 } Gate;
 
+/* f at one input: as the contract rounds it, and the range that right code can get, rounded or not.
+ */
+typedef struct {
+    float rounded, low, high;
+} GateRange;
+
+/* One for each 16-bit code. Free with g_free. */
+GateRange *gate_ranges(const Gate *gate, ElementType type);
+
+extern const Family silu_and_mul_family;
 extern const Variant *const activation_variants[];

@@ -38,12 +38,6 @@ static void describe(const Family *family, Problem *problem)
         (double)gate->flop * (double)size[ACTIVATION_T] * (double)size[ACTIVATION_D];
 }
 
-/* f at one input: as the contract rounds it, and the range that right code can get, rounded or not.
- */
-typedef struct {
-    float rounded, low, high;
-} GateRange;
-
 static GateRange gate_range(const Gate *gate, ElementType type, double g)
 {
     double exact = gate->exact(g);
@@ -53,6 +47,15 @@ static GateRange gate_range(const Gate *gate, ElementType type, double g)
     float high = (float)(exact + slack);
     return (GateRange){format_round(type, (float)exact), fminf(low, format_round(type, low)),
                        fmaxf(high, format_round(type, high))};
+}
+
+GateRange *gate_ranges(const Gate *gate, ElementType type)
+{
+    GateRange *ranges = g_new(GateRange, HALF_CODES);
+#pragma omp parallel for
+    for (uint32_t code = 0; code < HALF_CODES; code++)
+        ranges[code] = gate_range(gate, type, format_decode(type, code));
+    return ranges;
 }
 
 /* Mostly the size of real activations; one in 64 is far out, where a naive exponential overflows.
@@ -83,10 +86,7 @@ compute_row(const Problem *problem, ElementType type, const GateRange *ranges, i
 static void reference(const Family *family, Problem *problem)
 {
     ElementType type = problem->buffers[ACTIVATION_X].type;
-    g_autofree GateRange *ranges = g_new(GateRange, HALF_CODES);
-#pragma omp parallel for
-    for (uint32_t code = 0; code < HALF_CODES; code++)
-        ranges[code] = gate_range(family->data, type, format_decode(type, code));
+    g_autofree GateRange *ranges = gate_ranges(family->data, type);
 
 #pragma omp parallel for
     for (int64_t row = 0; row < problem->shape.value[ACTIVATION_T]; row++)

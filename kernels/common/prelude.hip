@@ -63,6 +63,21 @@ DEVICE u32 half_pack(float low, float high, bool f16)
     return f16 ? f16_pack(low, high) : bf16_pack(low, high);
 }
 
+/* Both pairs' products, each rounded once. */
+DEVICE u32 half_products(u32 a, u32 b, bool f16)
+{
+#if __CUDA_ARCH__ >= 900
+    if (f16)
+        asm("mul.rn.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    else
+        asm("mul.rn.bf16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+#else
+    return half_pack(half_low(a, f16) * half_low(b, f16), half_high(a, f16) * half_high(b, f16),
+                     f16);
+#endif
+}
+
 DEVICE float fp8_in_software(u32 code, bool fnuz)
 {
     if (fnuz ? code == 0x80 : (code & 0x7F) == 0x7F)

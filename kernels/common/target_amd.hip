@@ -102,6 +102,11 @@ DEVICE float fast_reciprocal(float x)
     return __builtin_amdgcn_rcpf(x);
 }
 
+DEVICE float fast_inverse_root(float x)
+{
+    return __builtin_amdgcn_rsqf(x);
+}
+
 DEVICE float absolute(float x)
 {
     return __builtin_fabsf(x);

@@ -91,6 +91,11 @@ DEVICE float fast_reciprocal(float x)
     return 1 / x;
 }
 
+DEVICE float fast_inverse_root(float x)
+{
+    return 1 / __builtin_sqrtf(x);
+}
+
 DEVICE float absolute(float x)
 {
     return __builtin_fabsf(x);

@@ -98,6 +98,12 @@ DEVICE float fast_reciprocal(float x)
     return x;
 }
 
+DEVICE float fast_inverse_root(float x)
+{
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
 DEVICE float absolute(float x)
 {
     return fabsf(x);
