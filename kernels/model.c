@@ -110,6 +110,8 @@ static const SizeKey size_keys[] = {
     SIZE(dense_width, "intermediate_size"),
     SIZE(experts, "n_routed_experts", "num_experts", "num_local_experts"),
     SIZE(shared_experts, "n_shared_experts"),
+    SIZE(expert_groups, "n_group"),
+    SIZE(kept_groups, "topk_group"),
     SIZE(top_k, "num_experts_per_tok"),
     SIZE(expert_width, "moe_intermediate_size", "intermediate_size"),
 };
@@ -164,6 +166,7 @@ static bool read_model(const json_t *root, Model *model, GError **error)
     if (model->experts && shared_width > 0 && shared_width <= MAX_MODEL_SIZE)
         model->shared_experts = (int64_t)shared_width / model->expert_width;
     model->gated_attention = json_get_flag(config, "attn_output_gate") || model->linear_key_heads;
+    model->sigmoid_routing = g_str_equal(json_get_text(config, "scoring_func"), "sigmoid");
     model->f16 = g_str_equal(json_get_text(config, "torch_dtype"), "float16") ||
                  g_str_equal(json_get_text(config, "dtype"), "float16");
     const char *activation = json_get_text(

@@ -23,6 +23,8 @@ struct Model {
     int64_t linear_key_heads, linear_key_size, linear_value_heads, linear_value_size;
     int64_t dense_width;
     int64_t experts, shared_experts, top_k, expert_width;
+    int64_t expert_groups, kept_groups;
+    bool sigmoid_routing; /* else softmax */
 };
 
 /* A weight of N rows and K columns. */
