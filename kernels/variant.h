@@ -16,6 +16,13 @@ typedef struct {
 #define VALUES(...)                                                                                \
     .values = {__VA_ARGS__}, .value_count = sizeof((int[]){__VA_ARGS__}) / sizeof(int)
 
+/* For a Field. */
+#define CHOICES(...)                                                                               \
+    .choices = (const char *const[])                                                               \
+    {                                                                                              \
+        __VA_ARGS__, NULL                                                                          \
+    }
+
 typedef struct {
     const Variant *variant;
     int value[MAX_PARAMS];

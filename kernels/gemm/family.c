@@ -83,8 +83,6 @@ static int layer_shapes(const Family *family, const Rank *rank, int64_t tokens, 
     return count;
 }
 
-#define CHOICES(...) .choices = (const char *const[]){__VA_ARGS__, NULL}
-
 #define COMMON_FIELDS                                                                              \
     {.name = "M", .help = "tokens"}, {.name = "N", .help = "the weights' rows, and the output's width"}, \
     {.name = "K", .help = "the input's width"}, \

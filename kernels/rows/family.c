@@ -196,11 +196,6 @@ static int layer_shapes(const Family *family, const Rank *rank, int64_t tokens, 
     return layers.count;
 }
 
-#define CHOICES(...)                                                                               \
-    .choices = (const char *const[])                                                               \
-    {                                                                                              \
-        __VA_ARGS__, NULL                                                                          \
-    }
 #define TOKENS                                                                                     \
     {                                                                                              \
         .name = "T", .help = "tokens"                                                              \

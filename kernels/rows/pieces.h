@@ -17,6 +17,11 @@ typedef struct {
 /* The data of a variant that moves pieces in one access. That of its scalar twin is NULL. */
 #define VECTOR_ACCESS "vector"
 
+#define STREAMING_PARAM                                                                            \
+    {                                                                                              \
+        .name = "streaming", .help = "1 marks the data as used once", VALUES(0, 1)                 \
+    }
+
 static inline Pieces pieces_of(const Variant *variant, int64_t rows, int64_t width)
 {
     bool vector = variant->data != NULL;

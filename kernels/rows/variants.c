@@ -155,12 +155,7 @@ static const Variant vector_variant = {
     .name = "vec",
     .summary = "128-bit loads; a row stays in registers",
     .source = "kernels/rows/rows.hip",
-    .params =
-        (const Param[]){
-            BLOCK_PARAM,
-            ITEMS_PARAM,
-            {.name = "streaming", .help = "1 marks the data as used once", VALUES(0, 1)},
-            {0}},
+    .params = (const Param[]){BLOCK_PARAM, ITEMS_PARAM, STREAMING_PARAM, {0}},
     .data = VECTOR_ACCESS,
     .choose = choose,
     .plan = plan_rows,
