@@ -13,7 +13,12 @@
     X(add_rmsnorm) \
     X(gemm_bf16) \
     X(gemm_a8w8) \
-    X(gemm_a8w8_blockscale)
+    X(gemm_a8w8_blockscale) \
+    X(moe_topk) \
+    X(moe_align) \
+    X(moe_dispatch) \
+    X(moe_combine) \
+    X(moe_sum)
 // clang-format on
 
 #define DECLARE(name) extern const Family name##_family;

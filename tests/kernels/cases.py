@@ -14,6 +14,14 @@ COMPILED = {
     "gemm_bf16": ["7x80x328,bias=yes"],
     "gemm_a8w8": ["19x48x256", "83x48x288,layout=shuffled,dtype=int8,bias=yes"],
     "gemm_a8w8_blockscale": ["19x144x400", "35x144x256,layout=shuffled"],
+    "moe_topk": [
+        "9x257x9,scoring=sigmoid,shared=yes,groups=8,kept=4,scale=2.5",
+        "3x513x11,shared=gated",
+    ],
+    "moe_align": ["70x513x11,padded=yes"],
+    "moe_dispatch": ["70x16x256x8,ranks=8,routing=skewed"],
+    "moe_combine": ["5x264x32x8"],
+    "moe_sum": ["3x136x9"],
 }
 
 EDGES = {
@@ -30,4 +38,15 @@ EDGES = {
     "gemm_bf16": ["1x32x128,layout=shuffled", "3x5x7"],
     "gemm_a8w8": ["7x50x128,bias=yes"],
     "gemm_a8w8_blockscale": ["1x576x256", "2x130x3884"],
+    "moe_topk": [
+        "10x256x8,scoring=sigmoid",
+        "4x160x6,scoring=sigmoid,groups=4,kept=2,ties=yes,renormalize=no",
+        "4x60x4,ties=yes,renormalize=no",
+        "4x1024x32,dtype=bf16",
+        "2x1x1",
+    ],
+    "moe_align": ["1400x257x9,B=64,routing=skewed", "300x4x2,B=3,routing=single"],
+    "moe_dispatch": ["40x9x300x2,ranks=6,step=regroup"],
+    "moe_combine": ["9x9x12x2,ranks=3,step=ungroup,routing=skewed"],
+    "moe_sum": ["2x131x13,dtype=f16"],
 }

@@ -19,6 +19,7 @@ def test_every_variant_is_right(kdeck, device, family):
     for shape in COMPILED[family] + EDGES[family]:
         done = kdeck("run", family, shape, "--device", device, "--json", *named, status=(0, 2))
         results = json.loads(done.stdout)
+        results = results if len(variants) > 1 else [results]
         failed = [r for r in results if r["status"] not in ("ok", "unsupported")]
         assert not failed, (shape, [(r["config"], r["message"]) for r in failed])
         right = {r["config"].split(":")[0] for r in results if r["status"] == "ok"}

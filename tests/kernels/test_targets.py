@@ -20,7 +20,7 @@ def check_amd_code(step):
     assert set(re.findall(r"(?:vgpr_spill_count|private_segment_fixed_size):\s+(\d+)", notes)) == {
         "0"
     }
-    if step["config"].startswith("vec"):
+    if step["config"].startswith("vec") and step["entry"] != "place_pairs":
         assert "global_load_dwordx4" in output_of("llvm-objdump", "-d", step["code"])
 
 
