@@ -39,7 +39,7 @@ typedef struct alignas(16) {
 
 DEVICE int lane_id(void)
 {
-    return thread_id() % LANES;
+    return (u32)thread_id() % LANES;
 }
 
 DEVICE float bf16_value(u32 code)

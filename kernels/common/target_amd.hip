@@ -5,6 +5,7 @@
 #define LANES 32
 #endif
 #define KERNEL(threads) extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, threads)))
+#define EAGER_KERNEL KERNEL
 #define DEVICE static inline __attribute__((device, always_inline))
 #define SHARED __attribute__((shared))
 

@@ -2,6 +2,7 @@
 #include "kernels/common/simt.h"
 
 #define KERNEL(threads) extern "C"
+#define EAGER_KERNEL KERNEL
 #define DEVICE static inline
 /* A host thread runs one block at a time. */
 #define SHARED static thread_local

@@ -1,6 +1,8 @@
 /* The prelude on NVIDIA GPUs. */
 #define LANES 32
 #define KERNEL(threads) extern "C" __global__ __launch_bounds__(threads)
+/* Lets the assembler spend registers on issuing loads together, where it would save them. */
+#define EAGER_KERNEL(threads) extern "C" __global__ __launch_bounds__(threads, 1)
 #define DEVICE static __device__ __forceinline__
 #define SHARED __shared__
 

@@ -87,12 +87,36 @@ DEVICE void shared_add(u32 *to, u32 value)
 }
 #endif
 
-DEVICE int count_lanes(u64 lanes)
-{
 #if defined(__CUDACC__) && !defined(KDECK_CPU)
+DEVICE u32 count_lanes(u64 lanes)
+{
     return __popc((u32)lanes);
+}
+
+DEVICE int lowest_bit(u32 bits)
+{
+    return __ffs(bits) - 1;
+}
 #else
+DEVICE u32 count_lanes(u64 lanes)
+{
     return __builtin_popcountll(lanes);
+}
+
+DEVICE int lowest_bit(u32 bits)
+{
+    return __builtin_ctz(bits);
+}
+#endif
+
+/* How many of these lanes are below this one. */
+DEVICE u32 count_below(u64 lanes)
+{
+#ifdef __AMDGCN__
+    u32 count = __builtin_amdgcn_mbcnt_lo((u32)lanes, 0);
+    return LANES == 64 ? __builtin_amdgcn_mbcnt_hi((u32)(lanes >> 32), count) : count;
+#else
+    return count_lanes(lanes & ((1ULL << lane_id()) - 1));
 #endif
 }
 
@@ -133,6 +157,18 @@ DEVICE u32 running_sum(u32 value)
         value += lane_id() >= span ? below : 0;
     }
     return value;
+}
+
+DEVICE u32 lanes_total(u32 value)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(~0U, value);
+#else
+    UNROLL
+    for (int span = 1; span < LANES; span *= 2)
+        value += from_other_half(value, span);
+    return value;
+#endif
 }
 
 #endif

@@ -2,7 +2,7 @@
 #include "kernels/model.h"
 #include "kernels/moe/moe.h"
 
-enum { ITEMS };
+enum { THREADS, ITEMS };
 enum { MAX_ALIGN_BLOCK = 1024 };
 
 static Pairs pairs_of(const Shape *shape)
@@ -73,6 +73,7 @@ static bool plan_align(const Request *request, const Config *config, Plan *plan,
     const Address *buffers = request->buffers;
     Sort sort = {.pairs = pairs_of(request->shape),
                  .block = request->shape->value[ALIGN_B],
+                 .threads = config->value[THREADS],
                  .items = config->value[ITEMS],
                  .counted = config->variant->data != NULL,
                  .ids = buffers[ALIGN_IDS],
@@ -89,11 +90,14 @@ static double estimate_us(const Request *request, const Config *config)
     if (!config->variant->data && pairs_count(&suited.pairs) > MAX_UNCOUNTED_PAIRS)
         return INFINITY;
     return 3 + (suited.counted != (config->variant->data != NULL)) +
+           0.1 * (suited.threads != config->value[THREADS]) +
            0.1 * abs(suited.items - config->value[ITEMS]);
 }
 
 static const Param params[] = {
-    {.name = "unroll", .help = "pairs for each thread", VALUES(1, 2, 4, 8)}, {0}};
+    {.name = "block", .help = "threads in a block", VALUES(128, 256, 512)},
+    {.name = "unroll", .help = "pairs for each thread", VALUES(1, 2, 4, 8)},
+    {0}};
 
 static const Variant single_variant = {
     .name = "single",

@@ -42,13 +42,13 @@ enum { MAX_UNCOUNTED_PAIRS = 1 << 16 };
 typedef struct {
     Pairs pairs;
     int64_t block; /* 0 for dispatch, which has no padding */
-    int items;
+    int threads, items;
     bool counted; /* by a launch of its own */
     Address ids;
     Arg outputs[8];
 } Sort;
 
-/* Sets items and counted to suit the pairs. */
+/* Sets threads, items and counted to suit the pairs. */
 void sort_choose(Sort *sort);
 bool sort_plan(const Sort *sort, const char *source, const Target *target, Plan *plan,
                GError **error);

@@ -2,7 +2,7 @@
 #include "kernels/rows/piece.hip"
 
 /* The pairs' rows are given by `pos` and weighted by `w` if WEIGHTED, else they are adjacent. */
-KERNEL(BLOCK)
+EAGER_KERNEL(BLOCK)
 void sum_rows(const u16 *y, u32 count, u32 row_pieces, u32 multiplier, u32 shift, u32 width,
               u16 *out, const u32 *pos, const float *w)
 {

@@ -1,7 +1,7 @@
 #include "kernels/model.h"
 #include "kernels/moe/moe.h"
 
-enum { SORT_THREADS = 512, MAX_BATCH = 24, MAX_ITEMS = 8 };
+enum { MAX_BATCH = 24, MAX_ITEMS = 8 };
 
 const char *pairs_refuse(const Pairs *pairs)
 {
@@ -61,12 +61,13 @@ bool moe_serves(G_GNUC_UNUSED const Family *family, const Model *model)
 void sort_choose(Sort *sort)
 {
     int64_t count = pairs_count(&sort->pairs);
-    sort->counted = count > (int64_t)SORT_THREADS * MAX_BATCH;
+    sort->threads = count <= 1024 ? 256 : 512;
+    sort->counted = count > (int64_t)sort->threads * MAX_BATCH;
     sort->items = 1;
     /* Fewer chunks make a smaller table, which every block reads. */
     while (sort->counted && sort->items < MAX_ITEMS &&
-           ceil_div(count, (int64_t)SORT_THREADS * sort->items) * sort->pairs.experts >
-               (int64_t)SORT_THREADS * MAX_BATCH)
+           ceil_div(count, (int64_t)sort->threads * sort->items) * sort->pairs.experts >
+               (int64_t)sort->threads * MAX_BATCH)
         sort->items *= 2;
 }
 
@@ -77,27 +78,27 @@ bool sort_plan(const Sort *sort, const char *source, const Target *target, Plan 
     int64_t experts = sort->pairs.experts;
     if (!sort->counted && count > MAX_UNCOUNTED_PAIRS)
         return fail(error, "more than %d pairs need a counting launch", MAX_UNCOUNTED_PAIRS);
-    int64_t chunks = ceil_div(count, (int64_t)SORT_THREADS * sort->items);
+    int64_t chunks = ceil_div(count, (int64_t)sort->threads * sort->items);
     int64_t entries = sort->counted ? chunks * experts : count;
     int64_t batch =
-        entries > SORT_THREADS ? MIN(round_up(ceil_div(entries, SORT_THREADS), 6), MAX_BATCH) : 1;
+        entries > sort->threads ? MIN(round_up(ceil_div(entries, sort->threads), 2), MAX_BATCH) : 1;
     Address table = sort->counted
                         ? plan_reserve(plan, SPACE_WORK, entries * (int64_t)sizeof(int32_t))
                         : sort->ids;
     g_autofree char *defines =
         g_strdup_printf("EXPERTS=%d PADDING=%d BLOCK=%d ITEMS=%d BATCH=%d COUNTED=%d", (int)experts,
-                        (int)sort->block, SORT_THREADS, sort->items, (int)batch, sort->counted);
+                        (int)sort->block, sort->threads, sort->items, (int)batch, sort->counted);
     Launch launch = {.source = source,
                      .entry = "count_chunks",
                      .defines = defines,
                      .grid = {chunks},
-                     .block = {SORT_THREADS},
+                     .block = {sort->threads},
                      .args = {POINTER(sort->ids), POINTER(table), INTEGER(count)}};
     if (sort->counted && !plan_launch(plan, target, &launch, error))
         return false;
     launch.entry = "place_pairs";
     if (sort->block && count) /* a wave for each expert's padding */
-        launch.grid[0] = MAX(chunks, ceil_div(experts * target->lanes, SORT_THREADS));
+        launch.grid[0] = MAX(chunks, ceil_div(experts * target->lanes, sort->threads));
     memcpy(launch.args + 3, sort->outputs, sizeof sort->outputs);
     return plan_launch(plan, target, &launch, error);
 }

@@ -10,12 +10,10 @@ DEVICE u32 sum_below(u32 value, u32 *of_wave)
 {
     u32 running = running_sum(value);
     if (lane_id() == LANES - 1)
-        of_wave[thread_id() / LANES] = running;
+        of_wave[(u32)thread_id() / LANES] = running;
     sync_block();
-    UNROLL
-    for (int wave = 0; wave < WAVES; wave++)
-        running += pick(wave < thread_id() / LANES, of_wave[wave], 0);
-    return running - value;
+    bool is_earlier = (u32)lane_id() < (u32)thread_id() / LANES;
+    return lanes_total(is_earlier ? of_wave[lane_id()] : 0) + running - value;
 }
 
 #endif

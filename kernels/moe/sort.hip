@@ -34,7 +34,7 @@ DEVICE u32 padded(u32 count)
 /* A wave's pairs are consecutive. */
 DEVICE u32 own_pair(int item)
 {
-    return block_id() * CHUNK + (thread_id() / LANES * ITEMS + item) * LANES + lane_id();
+    return block_id() * CHUNK + ((u32)thread_id() / LANES * ITEMS + item) * LANES + lane_id();
 }
 
 DEVICE void load_own(u32 *own, const u32 *ids, u32 pairs)
@@ -49,6 +49,7 @@ KERNEL(BLOCK) void count_chunks(const u32 *ids, u32 *table, u32 pairs)
     SHARED u32 counts[BUCKETS];
     u32 own[ITEMS];
     load_own(own, ids, pairs);
+    NO_UNROLL
     for (int bucket = thread_id(); bucket < BUCKETS; bucket += BLOCK)
         counts[bucket] = 0;
     sync_block();
@@ -56,6 +57,7 @@ KERNEL(BLOCK) void count_chunks(const u32 *ids, u32 *table, u32 pairs)
     for (int i = 0; i < ITEMS; i++)
         shared_add(counts + bucket_of(own[i]), 1);
     sync_block();
+    NO_UNROLL
     for (int expert = thread_id(); expert < EXPERTS; expert += BLOCK)
         table[block_id() * EXPERTS + expert] = counts[expert];
 }
@@ -76,10 +78,8 @@ DEVICE void count_all(Tally *tally, const u32 *table, u32 pairs)
         for (int i = 0; i < BATCH; i++) {
             u32 entry = first + i * BLOCK;
             u32 *counts = entry < first_own ? tally->before : tally->rest;
-            if (COUNTED)
-                shared_add(counts + entry % EXPERTS, loaded[i]);
-            else if (loaded[i] < EXPERTS)
-                shared_add(counts + loaded[i], 1);
+            shared_add(counts + (COUNTED ? entry % EXPERTS : bucket_of(loaded[i])),
+                       COUNTED ? loaded[i] : 1);
         }
     }
 }
@@ -95,16 +95,17 @@ DEVICE u32 rank_in_wave(u16 *counts, u32 bucket)
             alike &= lanes_where(set) ^ (set ? 0 : ~0ULL);
         }
     u32 earlier = counts[bucket];
-    u32 below = count_lanes(alike & ((1ULL << lane_id()) - 1));
+    u32 below = count_below(alike);
     sync_wave();
-    if (below == 0)
-        counts[bucket] = (u16)(earlier + count_lanes(alike));
+    if (alike >> lane_id() == 1) /* the last of them */
+        counts[bucket] = (u16)(earlier + below + 1);
     sync_wave();
     return earlier + below;
 }
 
 DEVICE void find_starts(Tally *tally, bool has_pairs)
 {
+    NO_UNROLL
     for (int expert = thread_id(); has_pairs && expert < EXPERTS; expert += BLOCK) {
         u32 counts[WAVES];
         UNROLL
@@ -141,13 +142,15 @@ DEVICE void sort_chunk(Tally *tally, i32 *places, const u32 *ids, const u32 *tab
     u32 own[ITEMS];
     load_own(own, ids, pairs);
     bool has_pairs = block_id() * CHUNK < pairs;
+    NO_UNROLL
     for (int bucket = thread_id(); bucket < BUCKETS; bucket += BLOCK)
         tally->before[bucket] = tally->rest[bucket] = 0;
+    NO_UNROLL
     for (u32 i = thread_id(); has_pairs && i < sizeof tally->vectors / sizeof(Vector); i += BLOCK)
         tally->vectors[i] = Vector{};
     sync_block();
     count_all(tally, table, pairs);
-    u16 *in_wave = tally->in_wave[thread_id() / LANES];
+    u16 *in_wave = tally->in_wave[(u32)thread_id() / LANES];
     UNROLL
     for (int i = 0; i < ITEMS; i++)
         places[i] = own_pair(i) - lane_id() < pairs ? rank_in_wave(in_wave, bucket_of(own[i])) : 0;
@@ -181,8 +184,10 @@ void place_pairs(const u32 *ids, const u32 *table, u32 pairs, u32 *sorted_ids, i
     u32 expert = thread / LANES;
     if (expert < EXPERTS) {
         u32 end = tally.rest[expert];
+        NO_UNROLL
         for (u32 at = end + lane_id(); at < padded(end); at += LANES)
             sorted_ids[at] = pairs;
+        NO_UNROLL
         for (u32 at = start_of(&tally, expert) / UNIT + lane_id(); at * UNIT < end; at += LANES)
             expert_ids[at] = expert;
     }
@@ -217,6 +222,7 @@ void place_pairs(const u32 *ids, const u32 *table, u32 pairs, const float *w, fl
         if (places[i] >= 0)
             wp[places[i]] = weights[i];
     }
+    NO_UNROLL
     for (u32 i = thread_id(); block_id() == 0 && i < EXPERTS; i += BLOCK) {
         counts[i] = tally.rest[i] - start_of(&tally, i);
         if (i * rank_experts < EXPERTS)

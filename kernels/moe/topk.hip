@@ -4,6 +4,7 @@
  */
 #include "kernels/common/wave.hip"
 
+#define NO_SCORE as_float(0xFF800000U)
 #define LOG2_E 1.4426950408889634F
 #define GROUP_SIZE (ROUTED / GROUPS)
 #define GROUP_LANES (LANES / GROUPS)
@@ -50,27 +51,32 @@ DEVICE u32 own_expert(int item)
     return lane_id() / GROUP_LANES * GROUP_SIZE + lane_id() % GROUP_LANES + item * GROUP_LANES;
 }
 
+DEVICE float score_from(float logit, float bias)
+{
+    return SIGMOID ? sigmoid(logit) + bias : logit;
+}
+
 typedef struct {
-    u32 first, second;
+    float first, second;
 } BestTwo;
 
 DEVICE BestTwo merged(BestTwo a, BestTwo b)
 {
-    u32 lesser = a.first < b.first ? a.first : b.first;
-    return BestTwo{larger(a.first, b.first), larger(lesser, larger(a.second, b.second))};
+    float lesser = -maximum(-a.first, -b.first);
+    return BestTwo{maximum(a.first, b.first), maximum(lesser, maximum(a.second, b.second))};
 }
 
-DEVICE bool group_is_kept(const u32 *keys)
+DEVICE bool group_is_kept(const float *scores)
 {
-    BestTwo best = {};
+    BestTwo best = {NO_SCORE, NO_SCORE};
     UNROLL
     for (int i = 0; i < OWN; i++)
-        best = merged(best, BestTwo{keys[i], 0});
+        best = merged(best, BestTwo{scores[i], NO_SCORE});
     UNROLL
     for (int span = 1; span < GROUP_LANES; span *= 2)
-        best = merged(
-            best, BestTwo{from_other_half(best.first, span), from_other_half(best.second, span)});
-    u32 own = key_of(score_of(best.first) + score_of(best.second));
+        best = merged(best, BestTwo{as_float(from_other_half(as_bits(best.first), span)),
+                                    as_float(from_other_half(as_bits(best.second), span))});
+    u32 own = key_of(best.first + best.second);
     int rank = 0;
     UNROLL
     for (int group = 0; group < GROUPS; group++) {
@@ -81,7 +87,7 @@ DEVICE bool group_is_kept(const u32 *keys)
 }
 
 /* At least CHOSEN experts reach it. Equal bests drop out together, which only lowers it. */
-DEVICE u32 find_bar(u32 best)
+DEVICE float find_bar(u32 best)
 {
     u32 bar = 0;
     UNROLL
@@ -89,23 +95,27 @@ DEVICE u32 find_bar(u32 best)
         bar = lanes_max(best, LANES);
         best = best == bar ? 0 : best;
     }
-    return larger(bar, 1);
+    return bar ? score_of(bar) : NO_SCORE;
 }
 
-/* An entry orders by key, then by the lower id. Returns their count. */
-DEVICE u32 list_candidates(u64 *entries, const u32 *keys, u32 bar)
+/*
+ * `passed` has a bit for each of the lane's experts. Their scores are worked out again, since
+ * registers have no index. An entry orders by key, then by the lower id. Returns their count.
+ */
+DEVICE u32 list_candidates(u64 *entries, u32 passed, const Logit *row, const float *bias)
 {
     u32 count = 0;
-    UNROLL
-    for (int i = 0; i < OWN; i++)
-        count += keys[i] >= bar;
-    u32 end = running_sum(count);
-    u64 *next = entries + (end - count);
-    UNROLL
-    for (int i = 0; i < OWN; i++)
-        if (keys[i] >= bar)
-            *next++ = (u64)keys[i] << 32 | ~own_expert(i);
-    return shuffle(end, LANES - 1);
+    NO_UNROLL
+    for (u64 lanes = lanes_where(passed); lanes; lanes = lanes_where(passed)) {
+        if (passed) {
+            u32 expert = own_expert(lowest_bit(passed));
+            u32 key = key_of(score_from(logit_at(row, expert), SIGMOID ? bias[expert] : 0));
+            entries[count + count_below(lanes)] = (u64)key << 16 | (0xFFFF - expert);
+        }
+        count += count_lanes(lanes);
+        passed &= passed - 1;
+    }
+    return count;
 }
 
 DEVICE void rank_candidates(u32 *chosen, const u64 *entries, u32 count)
@@ -118,10 +128,10 @@ DEVICE void rank_candidates(u32 *chosen, const u64 *entries, u32 count)
         for (u32 first = 0; first < count; first += 16) {
             UNROLL
             for (int i = 0; i < 16; i++)
-                rank += entries[first + i] > own;
+                rank += (u32)((own - entries[first + i]) >> 63);
         }
         if (rank < CHOSEN)
-            chosen[rank] = ~(u32)own;
+            chosen[rank] = 0xFFFF - (u16)own;
     }
 }
 
@@ -140,25 +150,28 @@ void route(const Logit *logits, const float *bias, u32 tokens, i32 *ids, float *
     float biases[OWN];
     UNROLL
     for (int i = 0; i < OWN; i++) {
-        loaded[i] = owns(i) ? logit_at(row, own_expert(i)) : 0;
-        biases[i] = SIGMOID && owns(i) ? bias[own_expert(i)] : 0;
+        u32 expert = owns(i) ? own_expert(i) : 0;
+        loaded[i] = logit_at(row, expert);
+        biases[i] = SIGMOID ? bias[expert] : 0;
     }
     float shared_gate = SHARED_EXPERT == 2 ? logit_at(row, ROUTED) : 0;
 
-    u32 keys[OWN];
-    u32 best = 0;
+    float scores[OWN];
+    float best = NO_SCORE;
     UNROLL
     for (int i = 0; i < OWN; i++) {
-        keys[i] = owns(i) ? key_of(SIGMOID ? sigmoid(loaded[i]) + biases[i] : loaded[i]) : 0;
-        best = larger(best, keys[i]);
+        scores[i] = owns(i) ? score_from(loaded[i], biases[i]) : NO_SCORE;
+        best = maximum(best, scores[i]);
     }
-    bool kept = KEPT == GROUPS || group_is_kept(keys);
-    float top = SIGMOID ? 0 : score_of(lanes_max(best, LANES));
-    u32 bar = find_bar(kept ? best : 0);
+    bool kept = KEPT == GROUPS || group_is_kept(scores);
+    float top = SIGMOID ? 0 : score_of(lanes_max(key_of(best), LANES));
+    float bar = find_bar(kept ? key_of(best) : 0);
+    u32 passed = 0;
     UNROLL
     for (int i = 0; i < OWN; i++)
-        keys[i] = kept ? keys[i] : 0;
-    u32 count = list_candidates(entries[wave], keys, bar);
+        if (owns(i) && !(scores[i] < bar)) /* NaN passes, so that there are always enough */
+            passed |= 1U << i;
+    u32 count = list_candidates(entries[wave], kept ? passed : 0, row, bias);
     if (lane_id() < 16)
         entries[wave][count + lane_id()] = 0;
     sync_wave();

@@ -25,16 +25,16 @@ void tensor_peaks(const u16 *x, u32 count, u32 row_pieces, u32 multiplier, u32 s
     }
     peak = lanes_max(peak, LANES);
     if (lane_id() == 0)
-        of_wave[thread_id() / LANES] = peak;
+        of_wave[(u32)thread_id() / LANES] = peak;
     sync_block();
     if (thread_id() >= LANES)
         return;
-    peak = lanes_max(of_wave[thread_id() % (BLOCK / LANES)], LANES);
+    peak = lanes_max(of_wave[(u32)thread_id() % (BLOCK / LANES)], LANES);
     if (thread_id() == 0)
-        peaks[block_id()] = (u16)(peak >> 16);
+        peaks[block_id()] = (u16)half_pack(as_float(peak), 0, F16);
 }
 
-KERNEL(BLOCK)
+EAGER_KERNEL(BLOCK)
 void quantise_flat(const u16 *x, u32 count, u32 row_pieces, u32 multiplier, u32 shift, u32 stride,
                    u32 width, const Vector *peaks, u8 *q, float *s, u32 rows)
 {

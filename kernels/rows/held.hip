@@ -13,9 +13,9 @@
 DEVICE const u32 *share_in_team(u32 *of_wave, u32 value)
 {
     if (lane_id() == 0)
-        of_wave[thread_id() / LANES] = value;
+        of_wave[(u32)thread_id() / LANES] = value;
     sync_block();
-    return of_wave + (TEAM == BLOCK ? 0 : thread_id() / TEAM * TEAM_WAVES);
+    return of_wave + (TEAM == BLOCK ? 0 : (u32)thread_id() / TEAM * TEAM_WAVES);
 }
 
 DEVICE float team_sum(float value)
@@ -50,9 +50,14 @@ DEVICE Vector added(Loaded loaded)
     return piece_rounded(sums);
 }
 
-DEVICE float inverse_rms(const Vector *values, float inverse_width, float eps)
+DEVICE float inverse_rms(const Vector *values, const Vector *weights, float inverse_width,
+                         float eps)
 {
+    /* Starting from zero times the weights keeps their loads from waiting behind the sum. */
     float squares[2] = {};
+    UNROLL
+    for (int i = 0; i < (EARLY_WEIGHTS ? ITEMS : 0); i++)
+        squares[i % 2] += 0 * piece_value(weights[i], 0);
     UNROLL
     for (int i = 0; i < 8 * ITEMS; i++)
         squares[i % 2] += piece_value(values[i / 8], i % 8) * piece_value(values[i / 8], i % 8);
@@ -78,13 +83,13 @@ KERNEL(BLOCK)
 void rows_held(const u16 *x, u16 *residual, const u16 *w, u32 stride, u32 width, u32 rows, u8 *out,
                float *s, u32 out_stride, float inverse_width, float eps)
 {
-    u32 row = block_id() * (BLOCK / TEAM) + (TEAM == BLOCK ? 0 : thread_id() / TEAM);
-    u32 first = TEAM == BLOCK ? thread_id() : thread_id() % TEAM;
+    u32 row = block_id() * (BLOCK / TEAM) + (TEAM == BLOCK ? 0 : (u32)thread_id() / TEAM);
+    u32 first = TEAM == BLOCK ? thread_id() : (u32)thread_id() % TEAM;
     /* A spare team computes along on the first row, and writes nothing. */
     bool owns = TEAM == BLOCK || row < rows;
     row = owns ? row : 0;
     residual += STEP == STEP_ADD_NORM ? (u64)row * width : 0;
-    const int use = STEP == STEP_ADD_NORM && SCALING == SCALE_NONE ? READ_THEN_WRITTEN : READ_ONCE;
+    const int use = STEP == STEP_ADD_NORM && SCALING == SCALE_NONE ? READ_IN_ORDER : READ_ONCE;
 
     Loaded loaded[ITEMS];
     Vector weights[ITEMS];
@@ -92,12 +97,12 @@ void rows_held(const u16 *x, u16 *residual, const u16 *w, u32 stride, u32 width,
     for (int i = 0; i < ITEMS; i++) {
         loaded[i] = load_input(x + (u64)row * stride, first + i * TEAM, width, use);
         if (STEP == STEP_ADD_NORM)
-            loaded[i].other = load_piece(residual, first + i * TEAM, width, READ_THEN_WRITTEN);
+            loaded[i].other = load_piece(residual, first + i * TEAM, width, READ_IN_ORDER);
     }
     UNROLL
     for (int i = 0; i < ITEMS; i++)
         if (NORMALISES && EARLY_WEIGHTS)
-            weights[i] = load_piece(w, first + i * TEAM, width, READ_SHARED);
+            weights[i] = load_piece(w, first + i * TEAM, width, READ_IN_ORDER);
     float scale = SCALING == SCALE_STATIC ? *s : 0;
 
     Vector values[ITEMS];
@@ -108,7 +113,7 @@ void rows_held(const u16 *x, u16 *residual, const u16 *w, u32 stride, u32 width,
             store_piece(residual, first + i * TEAM, width, values[i]);
     }
     if (NORMALISES) {
-        float factor = inverse_rms(values, inverse_width, eps);
+        float factor = inverse_rms(values, weights, inverse_width, eps);
         UNROLL
         for (int i = 0; i < ITEMS; i++) {
             if (!EARLY_WEIGHTS)

@@ -40,7 +40,9 @@ DEVICE Vector piece_product(Vector a, Vector b)
     return a;
 }
 
-enum { READ_ONCE, READ_SHARED, READ_THEN_WRITTEN };
+/* A read in order stays before the next barrier or store. NVIDIA's assembler may delay the others.
+ */
+enum { READ_ONCE, READ_SHARED, READ_IN_ORDER };
 
 /* Zeros stand for what lies past the row's end. */
 DEVICE Vector load_piece(const u16 *row, u32 piece, u32 width, int use)
@@ -48,13 +50,15 @@ DEVICE Vector load_piece(const u16 *row, u32 piece, u32 width, int use)
     Vector loaded = {};
     if (VECTOR && piece_has(piece, 0, width)) {
         const Vector *from = (const Vector *)row + piece;
-        loaded =
-            use == READ_THEN_WRITTEN ? *from : load_vector(from, STREAMING && use == READ_ONCE);
+        loaded = use == READ_IN_ORDER ? *from : load_vector(from, STREAMING && use == READ_ONCE);
     }
+    /* With a branch around each load, AMD's compiler would wait for each in turn. */
     UNROLL
-    for (int i = 0; i < 8; i++)
-        if (!VECTOR && piece_has(piece, i, width))
-            loaded.word[i / 2] |= (u32)row[piece_column(piece, i)] << 16 * (i % 2);
+    for (int i = 0; i < (VECTOR ? 0 : 8); i++) {
+        bool inside = piece_has(piece, i, width);
+        loaded.word[i / 2] |= pick(inside, row[inside ? piece_column(piece, i) : 0], 0)
+                              << 16 * (i % 2);
+    }
     return loaded;
 }
 

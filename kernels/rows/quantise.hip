@@ -28,39 +28,45 @@ DEVICE Loaded load_input(const u16 *row, u32 piece, u32 width, int use)
 DEVICE Vector activated(Loaded loaded)
 {
 #ifdef GATE
-    return gated_vector(loaded.x, loaded.other);
-#else
-    return loaded.x;
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        loaded.x.word[i] = gated_pair(loaded.x.word[i], loaded.other.word[i]);
 #endif
+    return loaded.x;
 }
 
-/* The code of the largest magnitude, in the high half. Such codes compare as integers. */
+/* The bits of the largest magnitude, which compare as integers. */
 DEVICE u32 piece_peak(Vector piece)
 {
-    u32 peak = 0;
+    float peaks[2] = {};
     UNROLL
-    for (int i = 0; i < 4; i++) {
-        u32 magnitudes = piece.word[i] & 0x7FFF7FFF;
-        peak = larger(peak, larger(magnitudes, magnitudes << 16));
-    }
-    return peak;
+    for (int i = 0; i < 8; i++)
+        peaks[i / 4] = i % 4 ? maximum(peaks[i / 4], absolute(piece_value(piece, i)))
+                             : absolute(piece_value(piece, i));
+    return as_bits(maximum(peaks[0], peaks[1]));
+}
+
+/* What division does for normal numbers, without its branch for the others. */
+DEVICE float quotient(float dividend, float divisor, float rough_inverse)
+{
+    float rough = dividend * rough_inverse;
+    return rough + (dividend - rough * divisor) * rough_inverse;
 }
 
 DEVICE float scale_for(u32 peak)
 {
-    float amax = half_high(peak, F16);
-    if (SCALING == SCALE_GROUP)
-        return maximum(amax, 1e-10F) / BOUND;
-    if (SCALING == SCALE_TENSOR)
-        return amax / BOUND;
+    float amax = SCALING == SCALE_GROUP ? maximum(as_float(peak), 1e-10F) : as_float(peak);
     if (AMAX_LIMIT && amax > AMAX_LIMIT)
         amax = AMAX_LIMIT;
-    return maximum(amax / BOUND, 1.0F / (512 * BOUND));
+    float scale = quotient(amax, BOUND, 1.0F / BOUND);
+    return SCALING == SCALE_TOKEN ? maximum(scale, 1.0F / (512 * BOUND)) : scale;
 }
 
 DEVICE void store_codes(u8 *row, u32 piece, u32 width, Vector values, float scale)
 {
-    float inverse = SCALING == SCALE_TENSOR && scale == 0 ? 0 : 1 / scale;
+    float inverse = SCALING == SCALE_TENSOR && scale < 0x1p-126F
+                        ? 0
+                        : quotient(1, scale, fast_reciprocal(scale));
     float scaled[8];
     UNROLL
     for (int i = 0; i < 8; i++)
