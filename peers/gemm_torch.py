@@ -64,10 +64,16 @@ def scaled_by_blocks(
     rows = -(-tokens // 4) * 4
     padded = with_rows(a, rows)
     by_column = with_rows(a_scale, rows).t().contiguous().t()
-    aligned = functional.pad(w_scale, (0, -blocks % 4))[:, :blocks].t()
-    return lambda: torch._scaled_mm(padded, w.t(), by_column, aligned, out_dtype=torch.bfloat16)[
-        :tokens
-    ]
+    if blocks % 4 == 0:
+        return lambda: torch._scaled_mm(
+            padded, w.t(), by_column, w_scale.t(), out_dtype=torch.bfloat16
+        )[:tokens]
+    # cuBLAS wants the blocks along K padded to four, which only the newer entry point takes.
+    aligned = functional.pad(w_scale, (0, -blocks % 4)).t()
+    kind = functional.ScalingType
+    return lambda: functional.scaled_mm(
+        padded, w.t(), by_column, kind.BlockWise1x128, aligned, kind.BlockWise128x128
+    )[:tokens]
 
 
 def int_mm(a: Tensor, w: Tensor, a_scale: Tensor, w_scale: Tensor, b: Tensor) -> Tensor:

@@ -8,7 +8,13 @@
 #include "kernels/user/python_packages.h"
 
 #define DEFAULT_MODEL "glm5"
-enum { DEFAULT_TP = 8, MAX_TP = 4096, IDLE_READING_S = 1, BUSY_READING_US = 80000 };
+enum {
+    SMALL_SIZE = 256,
+    DEFAULT_TP = 8,
+    MAX_TP = 4096,
+    IDLE_READING_S = 1,
+    BUSY_READING_US = 80000
+};
 
 static char *score_key(const char *family, const char *shape, bool hot_cache, const char *config)
 {
@@ -316,11 +322,27 @@ Workload workbench_workload(const Workbench *bench, const Family *family, const 
         .family = family, .shape = *shape, .seed = DEFAULT_SEED, .hot_cache = bench->hot_cache};
 }
 
+/* Even for one token, a model's weights take a simulated device seconds a call. */
+static void prepend_small_shape(GArray *shapes, const Family *family)
+{
+    LayerShape small = {g_array_index(shapes, LayerShape, 0).shape, "cut down"};
+    int cut = 0;
+    for (int i = 0; i < family_size_count(family); i++) {
+        cut += small.shape.value[i] > SMALL_SIZE;
+        small.shape.value[i] = MIN(small.shape.value[i], SMALL_SIZE);
+    }
+    if (cut > 1 && shape_check(family, &small.shape, NULL))
+        g_array_prepend_val(shapes, small);
+}
+
 GArray *workbench_shapes(const Workbench *bench, const Family *family)
 {
     int count;
     const int64_t *tokens = default_tokens(&bench->device.target, &count);
-    return rank_shapes(&bench->rank, family, tokens, count);
+    GArray *shapes = rank_shapes(&bench->rank, family, tokens, count);
+    if (bench->device.target.simulated && shapes->len)
+        prepend_small_shape(shapes, family);
+    return shapes;
 }
 
 static bool load_rank(const char *name, int tp, Rank *rank, GError **error)

@@ -37,7 +37,7 @@ def compile_with_clang(step, arch, path):
     return path
 
 
-def build_kernels(kdeck, arch, family, shapes):
+def build_kernels(kdeck, arch, family, shapes, variant="all"):
     """The launches of each variant's default config, each with the path of its "code"."""
     backend = BACKENDS[arch]
     if backend == "none":
@@ -45,7 +45,7 @@ def build_kernels(kdeck, arch, family, shapes):
     else:
         require((HELPERS / f"kdeck-{backend}-compiler").exists(), f"a build with the {backend} SDK")
     done = subprocess.run(
-        [HELPERS / "build_kernels", backend, arch, family, *shapes],
+        [HELPERS / "build_kernels", backend, arch, family, variant, *shapes],
         env=kdeck.env,
         capture_output=True,
         text=True,

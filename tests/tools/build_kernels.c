@@ -1,5 +1,5 @@
 /*
- * build_kernels BACKEND ARCH FAMILY SHAPE...
+ * build_kernels BACKEND ARCH FAMILY VARIANT|all SHAPE...
  * Compiles the default config of each variant that applies, and the check and floor kernels, for a
  * target that this machine need not have. Prints a line of JSON for each. The backend "none" prints
  * each kernel's source instead.
@@ -14,14 +14,16 @@
 
 #include <stdio.h>
 
-static void add_plans(GPtrArray *plans, GPtrArray *names, const Family *family, const Shape *shape,
-                      const Target *target)
+static void add_plans(GPtrArray *plans, GPtrArray *names, const Family *family, const char *wanted,
+                      const Shape *shape, const Target *target)
 {
     Problem problem = {.shape = *shape, .target = *target};
     family->describe(family, &problem);
     Layout layout = layout_buffers(problem.buffers);
     Address buffers[MAX_BUFFERS] = {0};
     for (const Variant *const *variant = family->variants; *variant; variant++) {
+        if (!g_str_equal(wanted, "all") && !g_str_equal(wanted, (*variant)->name))
+            continue;
         Config config = config_default(family, *variant, shape, target);
         Plan *plan = config_plan(&(Request){family, shape, target, buffers}, &config, NULL);
         if (plan) {
@@ -73,11 +75,11 @@ static bool build(char **args, GError **error)
     const Family *family = catalog_family(args[2], error);
     g_autoptr(GPtrArray) plans = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (char **text = args + 3; *text; text++) {
+    for (char **text = args + 4; *text; text++) {
         Shape shape;
         if (!family || !shape_parse(family, *text, &shape, error))
             return false;
-        add_plans(plans, names, family, &shape, &target);
+        add_plans(plans, names, family, args[3], &shape, &target);
     }
     bool compiles = !g_str_equal(args[0], "none");
     if (compiles && !compile_all(args[0], target.arch, plans, names, error))
@@ -90,9 +92,10 @@ static bool build(char **args, GError **error)
 int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
-    if (argc > 4 && build(argv + 1, &error))
+    if (argc > 5 && build(argv + 1, &error))
         return 0;
     fprintf(stderr, "%s\n",
-            error ? error->message : "usage: build_kernels BACKEND ARCH FAMILY SHAPE...");
+            error ? error->message
+                  : "usage: build_kernels BACKEND ARCH FAMILY VARIANT|all SHAPE...");
     return 1;
 }
