@@ -140,6 +140,12 @@ static bool read_rows(Sheet *sheet, guint max_rows, GError **error)
     return ok;
 }
 
+/* Most words differ in their first letter, which saves the call. */
+static bool is_same_word(const char *a, const char *b)
+{
+    return (*a | ' ') == (*b | ' ') && g_ascii_strcasecmp(a, b) == 0;
+}
+
 static int header_score(const SheetRow *row, const char *const *columns)
 {
     int filled = 0, named = 0;
@@ -147,7 +153,7 @@ static int header_score(const SheetRow *row, const char *const *columns)
         filled += *row->cells[i] != '\0';
     for (; columns && *columns; columns++) {
         int i = 0;
-        while (i < row->cell_count && g_ascii_strcasecmp(row->cells[i], *columns) != 0)
+        while (i < row->cell_count && !is_same_word(row->cells[i], *columns))
             i++;
         named += i < row->cell_count;
     }
@@ -248,10 +254,10 @@ GStrv sheet_columns(const Sheet *sheet)
 int sheet_column(const Sheet *sheet, const char *name)
 {
     for (int column = 0; column < sheet->header.cell_count; column++)
-        if (strcmp(sheet->header.cells[column], name) == 0)
+        if (*sheet->header.cells[column] == *name && strcmp(sheet->header.cells[column], name) == 0)
             return column;
     for (int column = 0; column < sheet->header.cell_count; column++)
-        if (g_ascii_strcasecmp(sheet->header.cells[column], name) == 0)
+        if (is_same_word(sheet->header.cells[column], name))
             return column;
     return -1;
 }

@@ -16,12 +16,19 @@ static bool is_named(const char *table_name, const char *name)
     return g_str_equal(table_name, name) || (kind && g_str_equal(table_name, kind->name));
 }
 
-const TunedTable *tree_table(const TunedTree *tree, const char *name)
+static const TunedTable *find_table(const TunedTree *tree, const char *own_name)
 {
     EACH (const TunedTable, table, tree->tables)
-        if (is_named(table->name, name))
+        if (g_str_equal(table->name, own_name))
             return table;
     return NULL;
+}
+
+const TunedTable *tree_table(const TunedTree *tree, const char *name)
+{
+    const TunedTable *table = find_table(tree, name);
+    const TableKind *kind = table ? NULL : kind_named(name);
+    return kind ? find_table(tree, kind->name) : table;
 }
 
 static TunedTable *add_table(TunedTree *tree, const char *name, const TableKind *kind,

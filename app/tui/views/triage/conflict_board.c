@@ -41,7 +41,7 @@ enum { ITEM_SIGN, ITEM_FILES, ITEM_SERIES, ITEM_FAMILY, ITEM_EFFECT, ITEM_DECIDE
 static const ListingColumn item_columns[] = {
     {.title = ""},
     {.title = "between", .least = 20},
-    {.title = "series", .least = 24, .abridges = true},
+    {.title = "series", .least = 24},
     {.title = "family", .least = 12, .optional = 1},
     {.title = "in aiter", .optional = 2},
     {.title = "decided", .numeric = true},
@@ -137,7 +137,7 @@ static void fill_conflict(const Board *board, const Conflict *conflict, int colu
 
 enum { MARKED_KEY, MARKED_OURS, MARKED_THEIRS, MARKED_CHANGE };
 static const ListingColumn marked_columns[] = {
-    {.title = "key", .least = 24, .abridges = true},
+    {.title = "key", .least = 24},
     {.title = "ours", .numeric = true},
     {.title = "theirs", .numeric = true},
     {.title = "the row is"},

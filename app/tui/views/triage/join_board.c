@@ -42,7 +42,7 @@ static void put_count(ListingCell *cell, int count)
 
 enum { SHAPE_TITLE, SHAPE_FAMILY, SHAPE_SPEEDUP, SHAPE_FIRST_COUNT };
 static const ListingColumn shape_columns[] = {
-    {.title = "shape", .least = 25, .abridges = true},
+    {.title = "shape", .least = 25},
     {.title = "family", .least = 8},
     {.title = "speed-up", .numeric = true},
     {.title = "shared", .numeric = true},

@@ -17,7 +17,7 @@ typedef struct {
 
 enum { SERIES_MODEL, SERIES_SHAPE, SERIES_FAMILY, SERIES_DOUBT, SERIES_ROWS };
 static const ListingColumn series_columns[] = {
-    {.title = "model", .least = 12},    {.title = "series", .least = 24, .abridges = true},
+    {.title = "model", .least = 12},    {.title = "series", .least = 24},
     {.title = "family", .least = 10},   {.title = "doubt"},
     {.title = "rows", .numeric = true}, {0},
 };
