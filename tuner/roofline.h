@@ -36,7 +36,7 @@ void roofline_free(Roofline *roofline);
 
 static inline const RoofPoint *roofline_point(const Roofline *roofline, int index)
 {
-    return index < 0 ? NULL : &g_array_index(roofline->points, RoofPoint, index);
+    return &g_array_index(roofline->points, RoofPoint, index);
 }
 
 /* The lower of the roofs that are known, in TFLOPS; NaN if neither is. */

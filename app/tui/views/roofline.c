@@ -163,11 +163,12 @@ static void draw_caption(const RoofView *view, Area box)
 static void draw_notes(const RoofView *view, Area box)
 {
     const Roofline *roofline = view->roofline;
+    bool simulated = roofline->device.target.simulated;
     g_autofree char *device = panel_device_text(&roofline->device);
     g_autofree char *note =
-        g_strconcat(device, roofline->device.target.simulated ? ", simulated times" : "",
+        g_strconcat(simulated ? roofline->device.id : device, simulated ? ", simulated times" : "",
                     view->query.hot_cache ? ", hot cache" : "", NULL);
-    box_note(box, roofline->device.target.simulated ? STYLE_WARNING : STYLE_MUTED, note);
+    box_note(box, simulated ? STYLE_WARNING : STYLE_MUTED, note);
     box_footnote(box, STYLE_MUTED,
                  view->leaders_only ? "the fastest of each shape" : "each variant's best config");
     box_caption(box, STYLE_KEY, "←→↑↓ next point");
