@@ -81,14 +81,15 @@ static void fill(void *owner, int row, int column, ListingCell *cell)
 /* The cursor goes to the same run as `held`, or else to the leader of its shape. */
 static void list_points(RoofView *view, const RoofPoint *held)
 {
+    int64_t id = held ? held->id : 0;
+    const char *shape = held ? held->shape : view->shape;
     int cursor = 0;
     g_array_set_size(view->rows, 0);
     for (int i = 0; i < (int)view->roofline->points->len; i++) {
         const RoofPoint *point = roofline_point(view->roofline, i);
         if (view->leaders_only && !point->leads)
             continue;
-        if ((held && point->id == held->id) ||
-            (point->leads && g_str_equal(point->shape, held ? held->shape : view->shape)))
+        if (point->id == id || (point->leads && g_str_equal(point->shape, shape)))
             cursor = (int)view->rows->len;
         g_array_append_val(view->rows, i);
     }
