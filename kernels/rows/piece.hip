@@ -56,6 +56,8 @@ DEVICE Vector load_piece(const u16 *row, u32 piece, u32 width, int use)
     UNROLL
     for (int i = 0; i < (VECTOR ? 0 : 8); i++) {
         bool inside = piece_has(piece, i, width);
+        if (BLOCK > 512 && !inside) /* too few registers for an address each */
+            continue;
         loaded.word[i / 2] |= pick(inside, row[inside ? piece_column(piece, i) : 0], 0)
                               << 16 * (i % 2);
     }

@@ -86,7 +86,7 @@ static bool plan_peaks(const Task *task, Address *peaks, Plan *plan, GError **er
     int64_t share = ceil_div(task->pieces.count, blocks);
     int block = power_of_two_from(CLAMP(share / 4, 64, MAX_TEAM));
     g_autoptr(GString) defines =
-        defines_for(task, block, share > block ? 4 : 1, task->pieces.whole);
+        defines_for(task, block, share > block && task->pieces.vector ? 4 : 1, task->pieces.whole);
     *peaks = plan_reserve(plan, SPACE_WORK, blocks * (int64_t)sizeof(uint16_t));
     Launch launch = {.source = task->config->variant->source,
                      .entry = "tensor_peaks",
