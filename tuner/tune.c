@@ -72,6 +72,19 @@ static GArray *list_configs(const Workload *workload, const TuneOptions *options
     return configs;
 }
 
+/* An earlier tuning may have looked further, and its winner is not to lose by being absent. */
+static void add_standing_winner(GArray *configs, Database *db, const Device *device,
+                                const Workload *workload, const TuneOptions *options)
+{
+    Config winner;
+    if (!history_winner(db, device, workload, &winner, NULL) || !is_wanted(winner.variant, options))
+        return;
+    for (guint i = 0; i < configs->len; i++)
+        if (memcmp(&g_array_index(configs, Config, i), &winner, sizeof winner) == 0)
+            return;
+    g_array_append_val(configs, winner);
+}
+
 static bool screen(const Search *search, Contender *contender, GError **error)
 {
     int rounds = rig_device(search->rig)->target.simulated ? 1 : SCREENING_ROUNDS;
@@ -228,6 +241,7 @@ bool tune(Session *session, const Workload *workload, const TuneOptions *options
     if (!rig)
         return false;
     g_autoptr(GArray) configs = list_configs(workload, options, &rig_device(rig)->target);
+    add_standing_winner(configs, session_database(session), rig_device(rig), workload, options);
     g_autofree Result *results = g_new(Result, configs->len);
     g_autoptr(GArray) candidates = contenders_new();
     for (guint i = 0; i < configs->len; i++) {

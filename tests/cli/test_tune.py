@@ -83,6 +83,18 @@ def test_a_time_from_a_shared_gpu_is_not_exported(kdeck, small):
     assert "another process" in kdeck("export", "-o", "out", status=2).stderr
 
 
+def test_a_winner_from_a_wider_search_stays_in_the_race(kdeck):
+    args = ["tune", "gemm_bf16", "1x16x64", "--variant", "portable", "--candidates", 1, *CPU]
+    assert kdeck.json(*args)["results"][0]["configs"] == 1
+    distant = "portable:tile_m=32,tile_n=64,splits=1"
+    with contextlib.closing(sqlite3.connect(kdeck.db)) as db, db:
+        db.execute(
+            "UPDATE run_documents SET document = json_set(document, '$.config', ?)", [distant]
+        )
+    assert kdeck.json(*args)["results"][0]["configs"] == 2
+    assert (distant,) in query(kdeck, "SELECT config FROM runs WHERE purpose = 'candidate'")
+
+
 def children_of(pid):
     tasks = Path(f"/proc/{pid}/task").glob("*/children")
     return [int(child) for task in tasks for child in task.read_text().split()]
