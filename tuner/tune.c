@@ -159,6 +159,8 @@ static bool run_final(const Search *search, Contender *incumbent, Contender **be
     *best = NULL;
     for (guint i = 0; i < finalists->len; i++) {
         report(search, field[i]);
+        if (!contender_is_ok(field[i]) && !history_save(search->db, field[i]->result, error))
+            return false;
         if (contender_is_ok(field[i]) && (!*best || by_time(&field[i], best) < 0))
             *best = field[i];
     }

@@ -95,6 +95,17 @@ def test_a_winner_from_a_wider_search_stays_in_the_race(kdeck):
     assert (distant,) in query(kdeck, "SELECT config FROM runs WHERE purpose = 'candidate'")
 
 
+def spoil(kdeck, statement):
+    """Adds a statement to the end of the small kernel."""
+    (kdeck.folder / "small.hip").write_text(TWO_CONFIGS.removesuffix("}\n") + statement + "}\n")
+
+
+def test_a_finalist_that_fails_is_remembered(kdeck, small):
+    spoil(kdeck, "static int launches; if (thread_id() == 0 && ++launches > 2) y[0] ^= 0x4000;")
+    kdeck("tune", "1x100", *small, *CPU, status=1)
+    assert query(kdeck, "SELECT status FROM runs ORDER BY id") == [("ok",), ("wrong",)]
+
+
 def children_of(pid):
     tasks = Path(f"/proc/{pid}/task").glob("*/children")
     return [int(child) for task in tasks for child in task.read_text().split()]
