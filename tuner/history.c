@@ -71,14 +71,16 @@ bool history_recall(Database *db, Result *result)
 {
     RunKey key = key_for(result->family, result->shape, &result->device, result->hot_cache);
     int64_t id = runs_latest(db, &key, purpose_name(PURPOSE_CANDIDATE), result->plan_hash);
+    int64_t refutation = runs_refutation(db, id);
     g_autofree Result *earlier = g_new(Result, 1);
-    /* A timing on a shared GPU says little, and a compiler may have failed for want of disk or
-     * memory. */
-    if (!id || !history_load(db, id, earlier, NULL) || earlier->seed != result->seed ||
-        earlier->shared_gpu || earlier->status == STATUS_COMPILE_ERROR ||
-        earlier->status == STATUS_UNSUPPORTED)
+    /* Wrong with one seed is wrong. A timing on a shared GPU says little, and a compiler may have
+     * failed for want of disk or memory. */
+    if (!id || !history_load(db, refutation ? refutation : id, earlier, NULL) ||
+        (earlier->status != STATUS_WRONG && earlier->seed != result->seed) || earlier->shared_gpu ||
+        earlier->status == STATUS_COMPILE_ERROR || earlier->status == STATUS_UNSUPPORTED)
         return false;
     g_strlcpy(earlier->config, result->config, sizeof earlier->config);
+    earlier->purpose = result->purpose;
     *result = *earlier;
     return true;
 }

@@ -87,6 +87,18 @@ int64_t runs_latest(Database *db, const RunKey *key, const char *purpose, const 
     return row && database_next(db, row, NULL) ? sqlite3_column_int64(row, 0) : 0;
 }
 
+int64_t runs_refutation(Database *db, int64_t id)
+{
+    g_autoptr(sqlite3_stmt) row =
+        database_query(db, NULL,
+                       "SELECT max(later.id) FROM runs earlier JOIN runs later"
+                       " USING (family, shape, gfx, cu_num, plan_hash) WHERE earlier.id = ?"
+                       " AND later.id > earlier.id AND later.purpose IN ('run', 'candidate')"
+                       " AND later.status = 'wrong'",
+                       "i", id);
+    return row && database_next(db, row, NULL) ? sqlite3_column_int64(row, 0) : 0;
+}
+
 GArray *runs_winners(Database *db, int *shared_count, GError **error)
 {
     GArray *ids = runs_collect_ids(db,

@@ -56,6 +56,9 @@ json_t *runs_document(Database *db, int64_t id, GError **error);
 /* The id of the latest run of that purpose, or 0. A NULL hash matches any. */
 int64_t runs_latest(Database *db, const RunKey *key, const char *purpose, const char *plan_hash);
 
+/* The id of a later run that found the same code wrong on the same shape and GPU, or 0. */
+int64_t runs_refutation(Database *db, int64_t id);
+
 /*
  * The ids of the latest cold-cache winner for each family, shape, gfx and CU count. Winners timed
  * on a shared GPU are passed over; `shared_count` is the number of shapes that have no other.

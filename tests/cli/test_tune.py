@@ -106,6 +106,22 @@ def test_a_finalist_that_fails_is_remembered(kdeck, small):
     assert query(kdeck, "SELECT status FROM runs ORDER BY id") == [("ok",), ("wrong",)]
 
 
+def test_a_winner_found_wrong_is_not_exported_and_does_not_win_again(kdeck, small):
+    spoil(kdeck, "if (thread_id() == 0 && x[0] & 1) y[0] ^= 0x4000;")
+    run = ["run", "silu_and_mul", "1x100", *small[:3], "small:BLOCK=128", *CPU, "--seed"]
+    seeds = {
+        kdeck.json(*run, seed, "--db", "other.db", status=(0, 1))["status"]: seed
+        for seed in range(8)
+    }
+    tune = ["tune", "1x100", *small, *CPU, "--seed", seeds["ok"]]
+    kdeck(*tune)
+    kdeck(*run, seeds["wrong"], status=1)
+    assert "wrong result in a later run" in kdeck("export", "-o", "out", status=2).stderr
+    assert kdeck.json(*tune, status=1)["results"][0]["winner"] is None
+    kdeck("tune", "silu_and_mul", "1x100", "--variant", "scalar", *CPU)
+    kdeck("export", "-o", "out")
+
+
 def children_of(pid):
     tasks = Path(f"/proc/{pid}/task").glob("*/children")
     return [int(child) for task in tasks for child in task.read_text().split()]
