@@ -6,8 +6,10 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static const Command *find_command(const char *name)
 {
@@ -95,6 +97,17 @@ static bool load_own_code(const Invocation *invocation, GError **error)
     return true;
 }
 
+/* An earlier flush may have lost results too. A reader that left, as `head` does, wanted no more.
+ */
+static bool finish_results(GError **error)
+{
+    const char *cause =
+        fflush(stdout) != 0 ? g_strerror(errno) : "standard output took only part of them";
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    return !ferror(stdout) || (poll(&output, 1, 0) > 0 && output.revents & (POLLERR | POLLHUP)) ||
+           fail(error, "cannot write the results: %s", cause);
+}
+
 static ExitStatus dispatch(char **argv, GError **error)
 {
     const Command *named = argv[1] ? find_command(argv[1]) : NULL;
@@ -113,9 +126,7 @@ static ExitStatus dispatch(char **argv, GError **error)
     g_strfreev(invocation.python_files);
     g_free(invocation.device);
     g_free(invocation.db_path);
-    if (fflush(stdout) != 0 && errno != EPIPE && status != EXIT_TROUBLE)
-        return trouble(error, "cannot write the results: %s", g_strerror(errno));
-    return status;
+    return status == EXIT_TROUBLE || finish_results(error) ? status : EXIT_TROUBLE;
 }
 
 int main(int argc, char **argv)

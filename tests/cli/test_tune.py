@@ -122,6 +122,17 @@ def test_a_winner_found_wrong_is_not_exported_and_does_not_win_again(kdeck, smal
     kdeck("export", "-o", "out")
 
 
+def test_a_full_disk_is_trouble_and_a_closed_pipe_is_not(kdeck, small):
+    def status(output):
+        command = [kdeck.program, "tune", "4x64", *small, *CPU]
+        return subprocess.call(command, env=kdeck.env, cwd=kdeck.folder, stdout=output)
+
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open("/dev/full", "w") as full, open(writer, "w") as pipe:
+        assert (status(full), status(pipe)) == (2, 0)
+
+
 def children_of(pid):
     tasks = Path(f"/proc/{pid}/task").glob("*/children")
     return [int(child) for task in tasks for child in task.read_text().split()]
