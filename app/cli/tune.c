@@ -5,6 +5,7 @@
 #include "app/cli/tune_shapes.h"
 #include "kernels/catalog.h"
 #include "kernels/shape.h"
+#include "store/tables/each.h"
 
 #define ROW_FORMAT "%-*s  %11s  %8s  %10s  %7s  %s"
 
@@ -21,6 +22,7 @@ typedef struct {
     json_t *rejected;     /* the current shape's configs that are not ok */
     GHashTable *reported; /* failures that standard error has shown */
     bool saw_wrong;
+    int not_run; /* shapes on which no config could run */
 } Progress;
 
 static char *label_of(const Workload *workload)
@@ -117,6 +119,8 @@ static ExitStatus tune_all(const Engine *engine, Progress *progress, json_t *res
         if (tuning->has_winner)
             warn_about(&tuning->winner);
         without_winner += !tuning->has_winner;
+        progress->not_run += tuning->configs == tuning->by_status[STATUS_UNSUPPORTED] +
+                                                    tuning->by_status[STATUS_COMPILE_ERROR];
     }
     output_progress_end();
     return without_winner || progress->saw_wrong ? EXIT_FINDING : EXIT_FINE;
@@ -153,6 +157,9 @@ static ExitStatus run(const Invocation *invocation, GError **error)
     ExitStatus status = tune_all(&engine, &progress, results, error);
     if (results && status != EXIT_TROUBLE)
         output_json(json_pack("{so sO}", "device", device_to_json(device), "results", results));
+    if (progress.not_run && status != EXIT_TROUBLE)
+        return trouble(error, "no config could be compiled and run here for %d shape%s",
+                       PLURAL(progress.not_run));
     return status;
 }
 

@@ -133,6 +133,11 @@ def test_a_full_disk_is_trouble_and_a_closed_pipe_is_not(kdeck, small):
         assert (status(full), status(pipe)) == (2, 0)
 
 
+def test_a_variant_that_cannot_run_is_trouble_as_it_is_for_run(kdeck):
+    report = kdeck.json("tune", "gemm_bf16", "1x16x64", "--variant", "wgmma", *CPU, status=2)
+    assert "Hopper" in report["results"][0]["rejected"][0]["message"]
+
+
 def children_of(pid):
     tasks = Path(f"/proc/{pid}/task").glob("*/children")
     return [int(child) for task in tasks for child in task.read_text().split()]
