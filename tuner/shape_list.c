@@ -102,6 +102,13 @@ static void note_skipped(ShapeList *list, const Sheet *sheet, json_t *skipped)
                                         (int)json_integer_value(json_array_get(lines, 0)), reason));
 }
 
+/* Under a column of labels, such as gfx, a spreadsheet's sums would pass for sizes. */
+static bool is_total(const SheetRow *row)
+{
+    return g_regex_match_simple("^(grand |sub)?totals?:?$", sheet_cell(row, 0),
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 /* With a family column, each row has its own subject, and `only` picks among them. */
 static bool read_rows(ShapeList *list, const Sheet *sheet, ListSubject subject, const Family *only,
                       GError **error)
@@ -111,6 +118,10 @@ static bool read_rows(ShapeList *list, const Sheet *sheet, ListSubject subject, 
     g_autoptr(GHashTable) seen =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     for (const SheetRow *row = sheet->rows; row < sheet->rows + sheet->row_count; row++) {
+        if (is_total(row)) {
+            skip_row(skipped, "a total is not a shape", row->line);
+            continue;
+        }
         const Family *family = family_column < 0
                                    ? subject.family
                                    : catalog_family(sheet_cell(row, family_column), error);

@@ -192,6 +192,13 @@ def test_shapes_come_from_a_file_as_users_save_it(kdeck, small, text):
     ]
 
 
+def test_a_total_is_not_a_shape(kdeck, small):
+    (kdeck.folder / "shapes.csv").write_text("gfx,T,d\ngfx942,1,8\ngfx942,2,8\nTotal,3,16\n")
+    done = kdeck("tune", "--shapes", "shapes.csv", *small, *CPU, "--json")
+    assert [tuning["shape"]["T"] for tuning in json.loads(done.stdout)["results"]] == [1, 2]
+    assert "line 4: a total is not a shape" in done.stderr
+
+
 def test_shapes_come_from_a_config_json(kdeck, small):
     sizes = {"hidden_size": 64, "num_attention_heads": 4, "intermediate_size": 96}
     config = {"text_config": sizes | {"torch_dtype": "float16", "limit": float("inf")}}
