@@ -131,12 +131,42 @@ static bool read_size(const json_t *config, const SizeKey *size, Model *model, G
     return true;
 }
 
+/* Without quantised activations, the products are still in 16 bits. */
+static Quant read_compressed_tensors(json_t *groups)
+{
+    const json_t *group = json_object_iter_value(json_object_iter(groups));
+    const json_t *weights = json_object_get(group, "weights");
+    if (json_get_measure(weights, "num_bits") != 8 ||
+        !json_is_object(json_object_get(group, "input_activations")))
+        return QUANT_NONE;
+    if (g_str_equal(json_get_text(weights, "type"), "int"))
+        return QUANT_INT8;
+    return g_str_equal(json_get_text(weights, "strategy"), "block") ? QUANT_FP8_BLOCK
+                                                                    : QUANT_FP8_TOKEN;
+}
+
+static Quant read_quark(const json_t *settings)
+{
+    const json_t *weight = json_object_get(settings, "weight");
+    const char *type = json_get_text(weight, "dtype");
+    if (!json_is_object(json_object_get(settings, "input_tensors")))
+        return QUANT_NONE;
+    if (g_str_has_prefix(type, "fp8"))
+        return g_str_equal(json_get_text(weight, "qscheme"), "per_block") ? QUANT_FP8_BLOCK
+                                                                          : QUANT_FP8_TOKEN;
+    return g_str_equal(type, "int8") ? QUANT_INT8 : QUANT_NONE;
+}
+
 static Quant read_quant(const json_t *quantisation)
 {
+    const char *method = json_get_text(quantisation, "quant_method");
+    if (g_str_equal(method, "compressed-tensors"))
+        return read_compressed_tensors(json_object_get(quantisation, "config_groups"));
+    if (g_str_equal(method, "quark"))
+        return read_quark(json_object_get(quantisation, "global_quant_config"));
     if (json_is_array(json_object_get(quantisation, "weight_block_size")))
         return QUANT_FP8_BLOCK;
-    return strstr(json_get_text(quantisation, "quant_method"), "fp8") ? QUANT_FP8_TOKEN
-                                                                      : QUANT_NONE;
+    return strstr(method, "fp8") ? QUANT_FP8_TOKEN : QUANT_NONE;
 }
 
 static bool read_model(const json_t *root, Model *model, GError **error)

@@ -208,6 +208,37 @@ def test_shapes_come_from_a_config_json(kdeck, small):
     ]
 
 
+def compressed_tensors(kind, activations):
+    group = {"weights": {"num_bits": 8, "type": kind}, "input_activations": activations}
+    return {"quant_method": "compressed-tensors", "config_groups": {"group_0": group}}
+
+
+def quark(dtype):
+    settings = {"weight": {"dtype": dtype}, "input_tensors": {"dtype": dtype}}
+    return {"quant_method": "quark", "global_quant_config": settings}
+
+
+@pytest.mark.parametrize(
+    ("quantisation", "dtype"),
+    [
+        (compressed_tensors("float", {"num_bits": 8}), "fp8"),
+        (compressed_tensors("int", {"num_bits": 8}), "int8"),
+        (compressed_tensors("int", None), "bf16"),
+        (quark("fp8_e4m3"), "fp8"),
+        (quark("int8"), "int8"),
+    ],
+)
+def test_a_config_json_tells_its_quantisation(kdeck, quantisation, dtype):
+    sizes = {"hidden_size": 64, "num_attention_heads": 8, "intermediate_size": 96}
+    config = sizes | {"quantization_config": quantisation}
+    (kdeck.folder / "config.json").write_text(json.dumps(config))
+    wide, narrow = (
+        kdeck.json("list", family, "--model", ".", *CPU)["shapes"]
+        for family in ("gemm_bf16", "gemm_a8w8")
+    )
+    assert ("bf16" if wide else narrow[0]["dtype"]) == dtype
+
+
 @pytest.mark.parametrize(
     ("args", "cause"),
     [
