@@ -2,7 +2,7 @@
 
 #include "store/db/runs.h"
 #include "store/tables/counterpart.h"
-#include "tuner/result.h"
+#include "tuner/history.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -93,11 +93,8 @@ static bool add_row(GArray *rows, Database *db, int64_t id, GError **error)
         return false;
     g_autofree Result *result = g_new(Result, 1);
     result_from_json(document, result);
-    if (runs_refutation(db, id))
-        return fail(
-            error,
-            "the winner of %s %s, %s, gave a wrong result in a later run; tune that shape again",
-            result->family, result->shape, result->config);
+    if (!history_winner_stands(db, id, result, error))
+        return false;
     Row row = {.shape = json_incref(json_object_get(document, "shape")), .cells = json_object()};
     bool fnuz = result->device.target.fp8 == TYPE_FP8_FNUZ;
     row.counterpart = counterpart_write(result->family, row.shape, fnuz, row.cells);

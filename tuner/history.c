@@ -51,13 +51,22 @@ bool history_winner(Database *db, const Device *device, const Workload *workload
     RunKey key = key_for(workload->family->name, shape, device, workload->hot_cache);
     int64_t id = runs_latest(db, &key, purpose_name(PURPOSE_WINNER), NULL);
     g_autofree Result *winner = g_new(Result, 1);
-    if (!id || !history_load(db, id, winner, NULL) ||
+    if (!id || runs_refutation(db, id) || !history_load(db, id, winner, NULL) ||
         !config_parse(workload->family, &workload->shape, &device->target, winner->config, config,
                       NULL))
         return false;
     if (result)
         *result = *winner;
     return true;
+}
+
+bool history_winner_stands(Database *db, int64_t id, const Result *winner, GError **error)
+{
+    return !runs_refutation(db, id) ||
+           fail(
+               error,
+               "the winner of %s %s, %s, gave a wrong result in a later run; tune that shape again",
+               winner->family, winner->shape, winner->config);
 }
 
 bool history_best_config(Database *db, const Device *device, const Workload *workload,

@@ -12,10 +12,13 @@ bool history_load(Database *db, int64_t id, Result *result, GError **error);
 
 /*
  * The latest winner for the workload on this kind of device, if there is one and its config still
- * exists. `result` may be NULL.
+ * exists and was never found wrong. `result` may be NULL.
  */
 bool history_winner(Database *db, const Device *device, const Workload *workload, Config *config,
                     Result *result);
+
+/* Fails, saying what to do, if a later run found this winner wrong. */
+bool history_winner_stands(Database *db, int64_t id, const Result *winner, GError **error);
 
 /* What to run when no config is named: the winner if there is one, else the preferred default. */
 bool history_best_config(Database *db, const Device *device, const Workload *workload,

@@ -112,8 +112,12 @@ int floor_plan_count(const Target *target)
 Plan *floor_plan(const Layout *layout, const Work *work, const Target *target, int way)
 {
     Plan *plan = plan_new();
-    add_stream(plan, target, ways[way], (Address){SPACE_BUFFERS, layout->first_output_offset},
-               work->bytes_written, (Address){SPACE_BUFFERS, 0}, work->bytes_read);
+    Address outputs = {SPACE_BUFFERS, layout->first_output_offset};
+    /* Work in place reads where it writes. Reading just beside the writes would be slower. */
+    bool in_place = work->bytes_read > (double)outputs.offset &&
+                    work->bytes_read <= (double)(layout->image_bytes - outputs.offset);
+    add_stream(plan, target, ways[way], outputs, work->bytes_written,
+               in_place ? outputs : (Address){SPACE_BUFFERS, 0}, work->bytes_read);
     return plan;
 }
 

@@ -170,19 +170,36 @@ static bool run_final(const Search *search, Contender *incumbent, Contender **be
     return true;
 }
 
-/* The best of many noisy times is too good, so the winner is timed afresh, beside the default. */
-static bool confirm(const Search *search, Contender *best, const Contender *untuned, Tuning *tuning,
-                    GError **error)
+static void enter(const Search *search, GArray *entries, const Config *config, Purpose purpose,
+                  Result *result)
+{
+    Contender entry = contender_enter(search->rig, config, purpose, result);
+    g_array_append_val(entries, entry);
+}
+
+static bool is_clearly_faster(const Result *result, const Result *other)
+{
+    Estimate speedup = result_speedup(other, result);
+    return result->status == STATUS_OK && stats_differs(speedup) && speedup.median > 1;
+}
+
+/*
+ * The best of many noisy times is too good, so the winner is timed afresh, beside the default and
+ * beside a standing winner of a variant that this tuning left out.
+ */
+static bool confirm(const Search *search, Contender *best, const Contender *untuned,
+                    const Config *standing, Tuning *tuning, GError **error)
 {
     g_autofree Result *untuned_result = g_new(Result, 1);
+    g_autofree Result *standing_result = g_new(Result, 1);
     g_autoptr(GArray) entries = contenders_new();
-    Purpose purpose = best->config.variant->peer ? PURPOSE_RUN : PURPOSE_WINNER;
-    Contender entry = contender_enter(search->rig, &best->config, purpose, &tuning->winner);
-    g_array_append_val(entries, entry);
-    if (untuned && untuned != best && contender_is_ok(untuned)) {
-        entry = contender_enter(search->rig, &untuned->config, PURPOSE_RUN, untuned_result);
-        g_array_append_val(entries, entry);
-    }
+    bool is_peer = best->config.variant->peer;
+    bool challenges = standing && !is_peer;
+    enter(search, entries, &best->config, is_peer ? PURPOSE_RUN : PURPOSE_WINNER, &tuning->winner);
+    if (untuned && untuned != best && contender_is_ok(untuned))
+        enter(search, entries, &untuned->config, PURPOSE_RUN, untuned_result);
+    if (challenges)
+        enter(search, entries, standing, PURPOSE_RUN, standing_result);
     Contender *field = (Contender *)entries->data;
     Watcher quiet = {.cancel = search->watcher->cancel};
     for (guint i = 0; i < entries->len; i++)
@@ -200,7 +217,11 @@ static bool confirm(const Search *search, Contender *best, const Contender *untu
         return history_save(search->db, best->result, error);
     }
     if (untuned && contender_is_ok(untuned))
-        tuning->default_us = field[entries->len - 1].result->time_us.median;
+        tuning->default_us = (untuned == best ? &tuning->winner : untuned_result)->time_us.median;
+    if (challenges && is_clearly_faster(standing_result, &tuning->winner)) {
+        tuning->winner.purpose = PURPOSE_RUN;
+        g_strlcpy(tuning->still_best, standing_result->config, sizeof tuning->still_best);
+    }
     return history_save(search->db, &tuning->winner, error);
 }
 
@@ -210,7 +231,7 @@ static bool any_is_ok(const Search *search)
     return ranking->len > 0;
 }
 
-static bool decide(const Search *search, Tuning *tuning, GError **error)
+static bool decide(const Search *search, bool afresh, Tuning *tuning, GError **error)
 {
     const Device *device = rig_device(search->rig);
     const Workload *workload = search->workload;
@@ -219,9 +240,9 @@ static bool decide(const Search *search, Tuning *tuning, GError **error)
         config_preferred(workload->family, &workload->shape, &device->target, &config, NULL)
             ? find_candidate(search, &config)
             : NULL;
-    Contender *incumbent = history_winner(search->db, device, workload, &config, NULL)
-                               ? find_candidate(search, &config)
-                               : untuned;
+    bool has_standing = history_winner(search->db, device, workload, &config, NULL);
+    Contender *incumbent = has_standing ? find_candidate(search, &config) : untuned;
+    const Config *standing = has_standing && !incumbent && !afresh ? &config : NULL;
     double steps = search->candidates->len + 2;
     while (!tuning->has_winner && any_is_ok(search)) {
         Contender *best = NULL;
@@ -229,7 +250,7 @@ static bool decide(const Search *search, Tuning *tuning, GError **error)
         if (!run_final(search, incumbent, &best, error))
             return false;
         watcher_stage(search->watcher, "re-timing the winner", (steps - 1) / steps);
-        if (best && !confirm(search, best, untuned, tuning, error))
+        if (best && !confirm(search, best, untuned, standing, tuning, error))
             return false;
     }
     return true;
@@ -255,7 +276,7 @@ bool tune(Session *session, const Workload *workload, const TuneOptions *options
     *tuning = (Tuning){.configs = (int)configs->len, .default_us = NAN};
     Search search = {rig, session_database(session), workload, watcher, candidates, results};
     if (!rig_load(rig, watcher, error) || !screen_all(&search, options->afresh, tuning, error) ||
-        !decide(&search, tuning, error))
+        !decide(&search, options->afresh, tuning, error))
         return false;
     for (guint i = 0; i < configs->len; i++)
         tuning->by_status[results[i].status]++;

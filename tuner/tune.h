@@ -16,7 +16,8 @@ typedef struct {
     int by_status[STATUS_UNSUPPORTED + 1];
     bool has_winner; /* false if no config was right */
     Result winner;
-    double default_us; /* the untuned default, timed beside the winner; NaN if it failed */
+    char still_best[192]; /* an earlier winner of another variant that is faster, and so stays */
+    double default_us;    /* the untuned default, timed beside the winner; NaN if it failed */
     double seconds;
 } Tuning;
 

@@ -83,7 +83,7 @@ static void print_row(const Progress *progress, const Tuning *tuning)
     }
     output_line(
         ROW_FORMAT, progress->label_width, progress->label, reading("%.3f", winner->time_us.median),
-        reading("%.1f%%", 100 * result_floor_share(winner)),
+        reading("%.1f%%", winner->device.target.simulated ? NAN : 100 * result_floor_share(winner)),
         reading("%.2fx", tuning->default_us / winner->time_us.median), counts, winner->config);
     fflush(stdout);
 }
@@ -118,6 +118,9 @@ static ExitStatus tune_all(const Engine *engine, Progress *progress, json_t *res
             print_row(progress, tuning);
         if (tuning->has_winner)
             warn_about(&tuning->winner);
+        if (*tuning->still_best)
+            output_message("%s: %s is faster, and stays the winner; --afresh would replace it",
+                           label, tuning->still_best);
         without_winner += !tuning->has_winner;
         progress->not_run += tuning->configs == tuning->by_status[STATUS_UNSUPPORTED] +
                                                     tuning->by_status[STATUS_COMPILE_ERROR];

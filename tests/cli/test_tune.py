@@ -255,3 +255,31 @@ def test_a_config_json_tells_its_quantisation(kdeck, quantisation, dtype):
 def test_bad_input_names_its_cause(kdeck, args, cause):
     (kdeck.folder / "bad.csv").write_text("T,d\n1,8\n2,4.096\n")
     assert cause in kdeck("tune", *args, *CPU, status=2).stderr
+
+
+def test_tuning_a_slower_variant_keeps_the_winner(kdeck, small):
+    dawdle = (
+        "for (volatile int turn = 0; turn < 100000; turn = turn + 1) continue;\n    if (thread_id"
+    )
+    (kdeck.folder / "slow.hip").write_text(TWO_CONFIGS.replace("if (thread_id", dawdle))
+    slow = [
+        "tune",
+        "4x100",
+        "--kernel",
+        "slow.hip",
+        "--kernel",
+        "small.hip",
+        "--variant",
+        "slow",
+        *CPU,
+    ]
+
+    def exported():
+        kdeck("export", "-o", "out")
+        return (kdeck.folder / "out/kdeck_silu_and_mul_tuned.csv").read_text()
+
+    kdeck("tune", "4x100", *small, *CPU)
+    assert "small:BLOCK=128 is faster" in kdeck(*slow).stderr
+    assert "small:" in exported()
+    kdeck(*slow, "--afresh")
+    assert "slow:" in exported()

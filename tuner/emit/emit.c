@@ -38,7 +38,13 @@ static GPtrArray *load_results(Database *db, const Family *family, const char *g
             "nothing to emit: %s has not been tuned%s%s (with a cold cache, on an idle GPU); "
             "run kdeck tune %s SHAPE first",
             family->name, gpu ? " on " : "", gpu ? gpu : "", family->name);
-    return g_ptr_array_ref(real->len ? real : simulated);
+    GPtrArray *winners = real->len ? real : simulated;
+    for (guint i = 0; i < winners->len; i++) {
+        const Result *winner = winners->pdata[i];
+        if (!history_winner_stands(db, winner->id, winner, error))
+            return NULL;
+    }
+    return g_ptr_array_ref(winners);
 }
 
 static bool check_one_gpu(const GPtrArray *results, GError **error)
