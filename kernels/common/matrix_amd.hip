@@ -15,14 +15,17 @@ DEVICE Sums matrix_multiply_wide(Fragment w, Fragment a, Sums sums)
     NativeSums c = AS(NativeSums, sums);
 #if IS_FP8
     const int scale_of_one = 0x7F7F7F7F;
-    c = __builtin_amdgcn_mfma_scale_f32_16x16x128_f8f6f4(AS(EightWords, w), AS(EightWords, a), c, 0, 0, 0, scale_of_one, 0, scale_of_one);
+    c = __builtin_amdgcn_mfma_scale_f32_16x16x128_f8f6f4(AS(EightWords, w), AS(EightWords, a), c, 0,
+                                                         0, 0, scale_of_one, 0, scale_of_one);
 #else
     UNROLL
     for (int i = 0; i < 2; i++)
 #if IS_INT8
-        c = __builtin_amdgcn_mfma_i32_16x16x64_i8(AS(FourWords, w.half[i]), AS(FourWords, a.half[i]), c, 0, 0, 0);
+        c = __builtin_amdgcn_mfma_i32_16x16x64_i8(AS(FourWords, w.half[i]),
+                                                  AS(FourWords, a.half[i]), c, 0, 0, 0);
 #else
-        c = __builtin_amdgcn_mfma_f32_16x16x32_bf16(AS(EightHalves, w.half[i]), AS(EightHalves, a.half[i]), c, 0, 0, 0);
+        c = __builtin_amdgcn_mfma_f32_16x16x32_bf16(AS(EightHalves, w.half[i]),
+                                                    AS(EightHalves, a.half[i]), c, 0, 0, 0);
 #endif
 #endif
     return AS(Sums, c);

@@ -1,6 +1,6 @@
 /*
- * The matrix instructions in software: MFMA at 64 lanes and mma at 32. The operands' places follow the
- * vendors' tables and not the helpers of matrix.hip, so that a mistake in those shows.
+ * The matrix instructions in software: MFMA at 64 lanes and mma at 32. The operands' places follow
+ * the vendors' tables and not the helpers of matrix.hip, so that a mistake in those shows.
  */
 DEVICE Sums matrix_step(MatrixStep step, Sums sums)
 {
@@ -12,8 +12,10 @@ DEVICE Sums matrix_step(MatrixStep step, Sums sums)
         for (int group = 0; group < 4; group++) {
             int a_lane = LANES == 64 ? i + 16 * group : 4 * (i & 7) + group;
             int b_lane = LANES == 64 ? j + 16 * group : 4 * j + group;
-            const Code *a = (const Code *)&((const MatrixStep *)(slots + a_lane * SIMT_SLOT_BYTES))->weights[LANES == 64 ? 0 : i >> 3];
-            const Code *b = (const Code *)&((const MatrixStep *)(slots + b_lane * SIMT_SLOT_BYTES))->tokens;
+            const Code *a = (const Code *)&((const MatrixStep *)(slots + a_lane * SIMT_SLOT_BYTES))
+                                ->weights[LANES == 64 ? 0 : i >> 3];
+            const Code *b =
+                (const Code *)&((const MatrixStep *)(slots + b_lane * SIMT_SLOT_BYTES))->tokens;
             for (int k = 0; k < 8 / OPERAND_BYTES; k++)
                 sums.value[r] += operand_value(a[k]) * operand_value(b[k]);
         }

@@ -3,7 +3,8 @@
 #define KDECK_WGMMA
 #include "kernels/common/operand.hip"
 
-/* For column group g of eight, values 4g and 4g + 1 lie in row lane / 4, and the next two 8 rows on. */
+/* For column group g of eight, values 4g and 4g + 1 lie in row lane / 4, and the next two 8 rows
+ * on. */
 typedef struct {
     Sum value[WGMMA_N / 2];
 } WgmmaSums;
@@ -57,9 +58,11 @@ typedef struct {
 #define SUMS_240 SUMS_224, EIGHT_SUMS(112)
 #define SUMS_256 SUMS_240, EIGHT_SUMS(120)
 
-#define WGMMA_OF_WIDTH(n) \
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; wgmma.mma_async.sync.aligned.m64n" #n WGMMA_KIND \
-                 " {" NAMES_##n "}, %0, %1, p" WGMMA_OPTIONS "; }" : "+l"(rows), "+l"(columns), "+r"(adds), SUMS_##n)
+#define WGMMA_OF_WIDTH(n)                                                                          \
+    asm volatile(                                                                                  \
+        "{ .reg .pred p; setp.ne.u32 p, %2, 0; wgmma.mma_async.sync.aligned.m64n" #n WGMMA_KIND    \
+        " {" NAMES_##n "}, %0, %1, p" WGMMA_OPTIONS "; }"                                          \
+        : "+l"(rows), "+l"(columns), "+r"(adds), SUMS_##n)
 #define WGMMA_EXPANDED(n) WGMMA_OF_WIDTH(n)
 
 /* Multiplies 32 bytes of K. With `adds` at 0 the product replaces the sums. */
@@ -98,6 +101,7 @@ DEVICE void wgmma_commit(void)
     asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
 }
 
-#define WGMMA_WAIT(pending) asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(pending) : "memory")
+#define WGMMA_WAIT(pending)                                                                        \
+    asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(pending) : "memory")
 
 #endif

@@ -25,7 +25,8 @@ typedef struct {
 } Gemm;
 
 #define GEMM_PARAMETERS                                                                            \
-    u16 *c, const u8 *a, const u8 *w, const float *a_scale, const float *w_scale, const u16 *bias, Sum *partial, int m, int n, int k_bytes, int splits
+    u16 *c, const u8 *a, const u8 *w, const float *a_scale, const float *w_scale, const u16 *bias, \
+        Sum *partial, int m, int n, int k_bytes, int splits
 #define GEMM_ARGUMENTS c, a, w, a_scale, w_scale, bias, partial, m, n, k_bytes, splits
 
 DEVICE int step_count(Gemm g)
@@ -65,7 +66,8 @@ DEVICE Vector load_tokens(Gemm g, const u8 *row, int byte)
 
 DEVICE Vector load_weights(Gemm g, const u8 *row, int byte, bool streaming)
 {
-    return RAGGED && byte >= g.k_bytes ? Vector{} : load_vector(row + weight_offset(byte), streaming);
+    return RAGGED && byte >= g.k_bytes ? Vector{}
+                                       : load_vector(row + weight_offset(byte), streaming);
 }
 
 /* With shuffled weights, aiter has the tokens' block scales by column. */

@@ -10,7 +10,9 @@ Gemm gemm_of(const Family *family, const Shape *shape, const Target *target)
                  .scaling = *(const Scaling *)family->data,
                  .shuffled = size[GEMM_SHUFFLED],
                  .has_bias = size[GEMM_HAS_BIAS]};
-    gemm.operand = gemm.scaling == SCALING_NONE ? TYPE_BF16 : size[GEMM_INT8] ? TYPE_I8 : target->fp8;
+    gemm.operand = gemm.scaling == SCALING_NONE ? TYPE_BF16
+                   : size[GEMM_INT8]            ? TYPE_I8
+                                                : target->fp8;
     gemm.k_bytes = gemm.k * format_of(gemm.operand).bytes;
     gemm.steps = ceil_div(gemm.k_bytes, STEP_BYTES);
     return gemm;
@@ -54,7 +56,9 @@ static void describe(const Family *family, Problem *problem)
 
 static Scaling scaling_for(Quant quant)
 {
-    return quant == QUANT_NONE ? SCALING_NONE : quant == QUANT_FP8_BLOCK ? SCALING_BLOCKS : SCALING_ROWS;
+    return quant == QUANT_NONE        ? SCALING_NONE
+           : quant == QUANT_FP8_BLOCK ? SCALING_BLOCKS
+                                      : SCALING_ROWS;
 }
 
 /* A quantised model keeps its router and a few other small weights in bf16. */
@@ -73,25 +77,37 @@ static int layer_shapes(const Family *family, const Rank *rank, int64_t tokens, 
     int count = 0;
     for (int i = 0; i < rank->projection_count; i++) {
         const Projection *projection = &rank->projections[i];
-        bool fits = scaling != SCALING_NONE ? projection->quantised : !projection->quantised || rank->model.quant == QUANT_NONE;
+        bool fits = scaling != SCALING_NONE
+                        ? projection->quantised
+                        : !projection->quantised || rank->model.quant == QUANT_NONE;
         if (!fits || projection->in_moe)
             continue;
-        int64_t rows = g_str_equal(projection->layer, "lm_head") ? MIN(tokens, MAX_LOGIT_ROWS) : tokens;
+        int64_t rows =
+            g_str_equal(projection->layer, "lm_head") ? MIN(tokens, MAX_LOGIT_ROWS) : tokens;
         shapes[count] = (LayerShape){{{rows, projection->n, projection->k}}, projection->layer};
-        shapes[count++].shape.value[GEMM_INT8] = scaling == SCALING_ROWS && rank->model.quant == QUANT_INT8;
+        shapes[count++].shape.value[GEMM_INT8] =
+            scaling == SCALING_ROWS && rank->model.quant == QUANT_INT8;
     }
     return count;
 }
 
 #define COMMON_FIELDS                                                                              \
-    {.name = "M", .help = "tokens"}, {.name = "N", .help = "the weights' rows, and the output's width"}, \
-    {.name = "K", .help = "the input's width"}, \
-    {.name = "layout", .help = "the weights as they are, or in aiter's (16, 16) preshuffle", CHOICES("plain", "shuffled")}
+    {.name = "M", .help = "tokens"},                                                               \
+        {.name = "N", .help = "the weights' rows, and the output's width"},                        \
+        {.name = "K", .help = "the input's width"},                                                \
+    {                                                                                              \
+        .name = "layout", .help = "the weights as they are, or in aiter's (16, 16) preshuffle",    \
+        CHOICES("plain", "shuffled")                                                               \
+    }
 
-#define BIAS_FIELD {.name = "bias", .help = "whether b is added", CHOICES("no", "yes")}
+#define BIAS_FIELD                                                                                 \
+    {                                                                                              \
+        .name = "bias", .help = "whether b is added", CHOICES("no", "yes")                         \
+    }
 
-static const Variant *const variants[] = {&gemm_wgmma_variant, &gemm_mfma_variant, &gemm_skinny_variant,
-                                          &gemm_splitk_variant, &gemm_portable_variant, NULL};
+static const Variant *const variants[] = {&gemm_wgmma_variant,    &gemm_mfma_variant,
+                                          &gemm_skinny_variant,   &gemm_splitk_variant,
+                                          &gemm_portable_variant, NULL};
 
 #define GEMM_FAMILY(family_name, scaling, about, ...)                                              \
     const Family family_name##_family = {.name = #family_name,                                     \
@@ -105,7 +121,12 @@ static const Variant *const variants[] = {&gemm_wgmma_variant, &gemm_mfma_varian
                                          .serves = serves,                                         \
                                          .variants = variants}
 
-GEMM_FAMILY(gemm_bf16, SCALING_NONE, "bf16 matrix product, with an optional bias", COMMON_FIELDS, BIAS_FIELD);
-GEMM_FAMILY(gemm_a8w8, SCALING_ROWS, "FP8 or int8 product, scaled per token and per channel", COMMON_FIELDS, BIAS_FIELD,
-            {.name = "dtype", .help = "the operands' type; FP8 is FNUZ or OCP as the device has it", CHOICES("fp8", "int8")});
-GEMM_FAMILY(gemm_a8w8_blockscale, SCALING_BLOCKS, "FP8 product, scaled in blocks of 128", COMMON_FIELDS);
+GEMM_FAMILY(gemm_bf16, SCALING_NONE, "bf16 matrix product, with an optional bias", COMMON_FIELDS,
+            BIAS_FIELD);
+GEMM_FAMILY(gemm_a8w8, SCALING_ROWS, "FP8 or int8 product, scaled per token and per channel",
+            COMMON_FIELDS, BIAS_FIELD,
+            {.name = "dtype",
+             .help = "the operands' type; FP8 is FNUZ or OCP as the device has it",
+             CHOICES("fp8", "int8")});
+GEMM_FAMILY(gemm_a8w8_blockscale, SCALING_BLOCKS, "FP8 product, scaled in blocks of 128",
+            COMMON_FIELDS);

@@ -24,7 +24,8 @@ DEVICE EpilogueScales load_epilogue_scales(Gemm g, Tile origin, int warp)
     EpilogueScales scales;
     UNROLL
     for (int i = 0; i < 2 * SLABS; i++)
-        scales.row[i / 2][i % 2] = token_scale(g, origin.m + warp_row(warp, i / 2) + i % 2 * 8 + lane_id() / 4);
+        scales.row[i / 2][i % 2] =
+            token_scale(g, origin.m + warp_row(warp, i / 2) + i % 2 * 8 + lane_id() / 4);
     UNROLL
     for (int i = 0; i < THREAD_COLUMNS; i++)
         scales.column[i] = load_column(g, origin.n + i * 128 + thread_id() % 128);
@@ -56,23 +57,28 @@ DEVICE void share_columns(const EpilogueScales *scales, int warp, bool adds_bias
 }
 
 /* The lane's four outputs in a group of eight columns: two in its row, and two eight rows on. */
-DEVICE float4 finish_group(const TileSums *sums, const EpilogueScales *scales, int warp, int slab, int group)
+DEVICE float4 finish_group(const TileSums *sums, const EpilogueScales *scales, int warp, int slab,
+                           int group)
 {
     const float *table = column_table(warp) + 8 * group + lane_id() % 4 * 2;
     float2 scale = SCALING == SCALING_ROWS ? *(const float2 *)table : float2{};
     float2 bias = BIAS ? *(const float2 *)(table + BIASES_AT) : float2{};
     const Sum *sum = &sums->slab[slab].value[4 * group];
     const float *row = scales->row[slab];
-    return float4{finish_sum(sum[0], row[0], Column{scale.x, bias.x}), finish_sum(sum[1], row[0], Column{scale.y, bias.y}),
-                  finish_sum(sum[2], row[1], Column{scale.x, bias.x}), finish_sum(sum[3], row[1], Column{scale.y, bias.y})};
+    return float4{finish_sum(sum[0], row[0], Column{scale.x, bias.x}),
+                  finish_sum(sum[1], row[0], Column{scale.y, bias.y}),
+                  finish_sum(sum[2], row[1], Column{scale.x, bias.x}),
+                  finish_sum(sum[3], row[1], Column{scale.y, bias.y})};
 }
 
 #if SPLITS == 1
-/* Each warp stages pieces of 16 rows by PIECE_N columns, which the copy engine stores behind its back. */
+/* Each warp stages pieces of 16 rows by PIECE_N columns, which the copy engine stores behind its
+ * back. */
 #define PIECE_BYTES (16 * PIECE_N * 2)
 #define PIECES (EPILOGUE_BYTES / CONSUMER_WARPS / PIECE_BYTES)
 
-DEVICE void store_tile(const TileSums *sums, const EpilogueScales *scales, Tile origin, int warp, const TensorMap *output, u32 *turn)
+DEVICE void store_tile(const TileSums *sums, const EpilogueScales *scales, Tile origin, int warp,
+                       const TensorMap *output, u32 *turn)
 {
     UNROLL
     for (int i = 0; i < SLABS * (TILE_N / PIECE_N); i++) {
@@ -89,7 +95,8 @@ DEVICE void store_tile(const TileSums *sums, const EpilogueScales *scales, Tile 
             float4 right = finish_group(sums, scales, warp, slab, (first_column + column) / 8 + 1);
             u32 offset = 2 * (lane_id() % 16 * PIECE_N + column + lane_id() / 16 * 8);
             store_matrices(piece + (offset ^ (offset >> 7) % (PIECE_N / 8) << 4),
-                           Vector{{bf16_pack(left.x, left.y), bf16_pack(left.z, left.w), bf16_pack(right.x, right.y), bf16_pack(right.z, right.w)}});
+                           Vector{{bf16_pack(left.x, left.y), bf16_pack(left.z, left.w),
+                                   bf16_pack(right.x, right.y), bf16_pack(right.z, right.w)}});
         }
         tma_publish();
         __syncwarp();
@@ -99,12 +106,13 @@ DEVICE void store_tile(const TileSums *sums, const EpilogueScales *scales, Tile 
 }
 #else
 /*
- * The tile is dealt out to the cluster's blocks in units of 16 rows by 8 columns. Each block sends its
- * part of every unit to that unit's owner, which adds the parts in a fixed order.
+ * The tile is dealt out to the cluster's blocks in units of 16 rows by 8 columns. Each block sends
+ * its part of every unit to that unit's owner, which adds the parts in a fixed order.
  */
 #define UNIT_BYTES (16 * 8 * 4)
 
-DEVICE void reduce_tile(Gemm g, const TileSums *sums, const EpilogueScales *scales, Tile origin, int warp, u32 rank)
+DEVICE void reduce_tile(Gemm g, const TileSums *sums, const EpilogueScales *scales, Tile origin,
+                        int warp, u32 rank)
 {
     int live_warps = (smaller(g.m - origin.m, TILE_M) + 15) / 16;
     int owned = (live_warps * GROUPS + SPLITS - 1 - (int)rank) / SPLITS;
@@ -114,14 +122,18 @@ DEVICE void reduce_tile(Gemm g, const TileSums *sums, const EpilogueScales *scal
     UNROLL
     for (int group = 0; group < GROUPS; group++) {
         u32 unit = warp * GROUPS + group;
-        u32 to = shared_at(EPILOGUE_OFFSET + (unit / SPLITS * SPLITS + rank) * UNIT_BYTES + 16 * lane_id());
+        u32 to = shared_at(EPILOGUE_OFFSET + (unit / SPLITS * SPLITS + rank) * UNIT_BYTES +
+                           16 * lane_id());
         if (warp < live_warps)
-            send_to_block(unit % SPLITS, to, partials_barrier(), finish_group(sums, scales, warp, 0, group));
+            send_to_block(unit % SPLITS, to, partials_barrier(),
+                          finish_group(sums, scales, warp, 0, group));
     }
 
     barrier_wait(partials_barrier(), 0);
     for (int mine = warp; mine < owned; mine += CONSUMER_WARPS) {
-        const float4 *parts = (const float4 *)(dynamic_shared() + EPILOGUE_OFFSET + mine * SPLITS * UNIT_BYTES) + lane_id();
+        const float4 *parts =
+            (const float4 *)(dynamic_shared() + EPILOGUE_OFFSET + mine * SPLITS * UNIT_BYTES) +
+            lane_id();
         float4 total = {};
         UNROLL
         for (int split = 0; split < SPLITS; split++) {

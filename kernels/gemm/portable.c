@@ -18,7 +18,9 @@ static double estimate_us(const Request *request, const Config *config)
     int edges = value[TILE_M] + value[TILE_N];
     GemmCost cost = {.blocks = tile_count(&gemm, value) * value[SPLITS],
                      .block_bytes = steps * edges * STEP_BYTES,
-                     .block_us = steps * SLOWDOWN * gemm_step_us(request->target, value[TILE_M] + 32, value[TILE_N] + 32),
+                     .block_us =
+                         steps * SLOWDOWN *
+                         gemm_step_us(request->target, value[TILE_M] + 32, value[TILE_N] + 32),
                      .splits = value[SPLITS]};
     return value[SPLITS] > gemm.steps ? INFINITY : gemm_estimate_us(&gemm, request->target, cost);
 }
@@ -40,11 +42,11 @@ const Variant gemm_portable_variant = {
     .name = "portable",
     .summary = "plain arithmetic, for any device and any K",
     .source = "kernels/gemm/portable.hip",
-    .params = (const Param[]){
-        [TILE_M] = {.name = "tile_m", .help = TILE_M_HELP, VALUES(16, 32, 64, 128)},
-        [TILE_N] = {.name = "tile_n", .help = TILE_N_HELP, VALUES(16, 32, 64, 128)},
-        [SPLITS] = {.name = "splits", .help = SPLITS_HELP, VALUES(1, 4, 16)},
-        {0}},
+    .params =
+        (const Param[]){[TILE_M] = {.name = "tile_m", .help = TILE_M_HELP, VALUES(16, 32, 64, 128)},
+                        [TILE_N] = {.name = "tile_n", .help = TILE_N_HELP, VALUES(16, 32, 64, 128)},
+                        [SPLITS] = {.name = "splits", .help = SPLITS_HELP, VALUES(1, 4, 16)},
+                        {0}},
     .estimate_us = estimate_us,
     .plan = plan_portable,
 };

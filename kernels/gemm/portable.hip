@@ -1,4 +1,5 @@
-/* Needs no matrix unit, no FP8 hardware and no alignment. Operands are decoded into shared memory. */
+/* Needs no matrix unit, no FP8 hardware and no alignment. Operands are decoded into shared memory.
+ */
 #include "kernels/gemm/common.hip"
 
 #define BLOCK 256
@@ -32,7 +33,8 @@ KERNEL(BLOCK) void gemm_portable(GEMM_PARAMETERS)
 
     Sum sums[ROWS][COLUMNS] = {};
     int end = smaller(split_start(g, block_id_y() + 1) * STEP_BYTES, k_bytes);
-    for (int start = split_start(g, block_id_y()) * STEP_BYTES; start < end; start += DEPTH * OPERAND_BYTES) {
+    for (int start = split_start(g, block_id_y()) * STEP_BYTES; start < end;
+         start += DEPTH * OPERAND_BYTES) {
         int k = thread_id() % DEPTH;
         int byte = start + k * OPERAND_BYTES;
         for (int i = thread_id() / DEPTH; i < TILE_M; i += BLOCK / DEPTH)
@@ -43,7 +45,8 @@ KERNEL(BLOCK) void gemm_portable(GEMM_PARAMETERS)
         for (k = 0; k < DEPTH; k++) {
             UNROLL
             for (int i = 0; i < ROWS * COLUMNS; i++)
-                sums[i / COLUMNS][i % COLUMNS] += tokens[row + i / COLUMNS * SIDE][k] * weights[column + i % COLUMNS * SIDE][k];
+                sums[i / COLUMNS][i % COLUMNS] +=
+                    tokens[row + i / COLUMNS * SIDE][k] * weights[column + i % COLUMNS * SIDE][k];
         }
         sync_block();
     }
@@ -51,6 +54,7 @@ KERNEL(BLOCK) void gemm_portable(GEMM_PARAMETERS)
     for (int i = 0; i < ROWS * COLUMNS; i++) {
         int out_m = first_m + row + i / COLUMNS * SIDE;
         int out_n = first_n + column + i % COLUMNS * SIDE;
-        store_sum(g, block_id_y(), out_m, out_n, sums[i / COLUMNS][i % COLUMNS], token_scale(g, out_m), load_column(g, out_n));
+        store_sum(g, block_id_y(), out_m, out_n, sums[i / COLUMNS][i % COLUMNS],
+                  token_scale(g, out_m), load_column(g, out_n));
     }
 }

@@ -25,7 +25,8 @@ DEVICE Operands load_operands(Gemm g, int first_m, int first_n, int step)
         const u8 *row = token_row(g, first_m + i * FRAGMENT_ROWS + fragment_row());
         UNROLL
         for (int half = 0; half < 2; half++)
-            operands.tokens[i].half[half] = load_tokens(g, row, step * STEP_BYTES + 16 * fragment_vector(half));
+            operands.tokens[i].half[half] =
+                load_tokens(g, row, step * STEP_BYTES + 16 * fragment_vector(half));
     }
     operands.scales = load_step_scales(g, first_m, first_n, step);
     return operands;
@@ -48,7 +49,8 @@ DEVICE WaveSums multiply_share(Gemm g, int first_m, int first_n, int first_step,
                 break;
             UNROLL
             for (int i = 0; i < WAVE_M; i++)
-                multiply_step(&sums, i, &operands[d].weights, operands[d].tokens[i], &operands[d].scales);
+                multiply_step(&sums, i, &operands[d].weights, operands[d].tokens[i],
+                              &operands[d].scales);
             if (step + (DEPTH + d) * WAVES < end_step)
                 operands[d] = load_operands(g, first_m, first_n, step + (DEPTH + d) * WAVES);
         }
@@ -72,7 +74,8 @@ KERNEL(BLOCK) void gemm_skinny(GEMM_PARAMETERS)
         row_scales[i] = token_scale(g, first_m + output / TILE_N);
         columns[i] = load_column(g, first_n + output % TILE_N);
     }
-    WaveSums sums = multiply_share(g, first_m, first_n, split_start(g, split) + wave, split_start(g, split + 1));
+    WaveSums sums = multiply_share(g, first_m, first_n, split_start(g, split) + wave,
+                                   split_start(g, split + 1));
 
     /* The padding spreads a fragment's tokens over the banks. */
     Sum(*shares)[TILE_M][TILE_N + 4] = (Sum(*)[TILE_M][TILE_N + 4]) dynamic_shared();
@@ -80,7 +83,8 @@ KERNEL(BLOCK) void gemm_skinny(GEMM_PARAMETERS)
     for (int i = 0; i < WAVE_M * WAVE_N; i++) {
         UNROLL
         for (int r = 0; r < 4; r++)
-            shares[wave][i / WAVE_N * FRAGMENT_ROWS + sum_token(r)][i % WAVE_N * 16 + sum_weight_row(r)] = sums.at[i / WAVE_N][i % WAVE_N].value[r];
+            shares[wave][i / WAVE_N * FRAGMENT_ROWS + sum_token(r)]
+                  [i % WAVE_N * 16 + sum_weight_row(r)] = sums.at[i / WAVE_N][i % WAVE_N].value[r];
     }
     sync_block();
     UNROLL

@@ -7,8 +7,8 @@ from conftest import ROOT
 from python_variants import host_python, needs
 
 PEER = """# kdeck: family silu_and_mul
-# kdeck: variant narrow
-# kdeck: call narrow
+# kdeck: variant picky
+# kdeck: call picky
 # kdeck: variant tuned
 # kdeck: param right = 0, 1
 # kdeck: call tuned
@@ -17,7 +17,7 @@ import torch
 def tuned(x, d, right):
     return torch.nn.functional.silu(x[:, :d]) * x[:, d:] * right
 
-def narrow(x, T, d):
+def picky(x, T, d):
     return tuned(x, d, T == 1)
 """
 
@@ -95,23 +95,23 @@ def test_without_python_it_gives_kdeck_and_the_floor_and_survives_a_huge_shape(k
 def test_peers_are_tuned_and_a_wrong_one_is_not_counted_as_beaten(kdeck):
     kdeck.env["KDECK_PYTHON"] = host_python(kdeck.folder)
     configure(kdeck, "peers/mine.py", PEER)
-    args = ("silu_and_mul", "--device=cpu", "--shape={1,2}x9", "--peer=narrow", "--peer=tuned")
+    args = ("silu_and_mul", "--device=cpu", "--shape={1,2}x9", "--peer=picky", "--peer=tuned")
     report = kdeck.json("bench", *args, "-o", "page.md")
     assert "torch" in report["python"]
     rows, (group,) = report["families"][0]["rows"], report["families"][0]["groups"]
-    tuned, narrow = ([row["rivals"][name] for row in rows] for name in ("tuned", "narrow"))
+    tuned, picky = ([row["rivals"][name] for row in rows] for name in ("tuned", "picky"))
 
     assert [side["config"] for side in tuned] == ["tuned:right=1"] * 2
-    assert narrow[1]["status"] == "wrong" and not {"time_us", "speedup"} & set(narrow[1])
+    assert picky[1]["status"] == "wrong" and not {"time_us", "speedup"} & set(picky[1])
     for row, side in zip(rows, tuned, strict=True):
         assert side["floor_share"] == pytest.approx(row["floor_us"] / side["time_us"])
     mean = math.sqrt(tuned[0]["speedup"] * tuned[1]["speedup"])
     assert group["rivals"]["tuned"]["speedup"] == pytest.approx(mean)
-    assert group["rivals"]["narrow"]["shapes"] == 1
-    assert group["rivals"]["narrow"]["speedup"] == pytest.approx(narrow[0]["speedup"])
-    best = math.sqrt(min(tuned[0]["speedup"], narrow[0]["speedup"]) * tuned[1]["speedup"])
+    assert group["rivals"]["picky"]["shapes"] == 1
+    assert group["rivals"]["picky"]["speedup"] == pytest.approx(picky[0]["speedup"])
+    best = math.sqrt(min(tuned[0]["speedup"], picky[0]["speedup"]) * tuned[1]["speedup"])
     assert group["best_rival"]["speedup"] == pytest.approx(best)
 
     page = (kdeck.folder / "page.md").read_text()
-    assert " wrong |" in page and "- narrow, wrong at T=2,d=9: `" in page
+    assert " wrong |" in page and "- picky, wrong at T=2,d=9: `" in page
     assert f"{mean:.2f}x" in page and "x on 1 |" in page

@@ -245,6 +245,10 @@ static void add_configs(Selection *selection, const ShapeRow *shape)
     const Family *family = selection->family;
     if (shape->tuned)
         add_config(selection, &shape->shape, shape->winner, ORIGIN_TUNED);
+    /* Ahead of the others, so that Enter runs what `kdeck run` would. */
+    Config preferred;
+    if (config_preferred(family, &shape->shape, &selection->bench->device.target, &preferred, NULL))
+        add_config(selection, &shape->shape, preferred, ORIGIN_DEFAULT);
     for (const Variant *const *variant = catalog_variants(family); *variant; variant++)
         add_variant(selection, shape, *variant);
     for (guint i = 0; i < selection->edited_configs->len; i++) {
