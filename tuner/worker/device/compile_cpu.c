@@ -2,7 +2,9 @@
 #include "kernels/target.h"
 #include "tuner/worker/device/compile.h"
 
-#include <glib/gstdio.h>
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* Spreads an array of argument pointers over the kernel's parameters. Braces fix the order. */
 #define SPREAD                                                                                     \
@@ -44,13 +46,20 @@ static char *bind_dynamic_shared(const char *text)
         "static thread_local \\1\\2 (*\\3)\\4 = (decltype(\\3))kdeck_place_shared();", 0, NULL);
 }
 
+/* A file in memory, since a compiler that is killed would leave one on disk behind. */
+static char *scratch_path(int *descriptor)
+{
+    if (*descriptor < 0)
+        *descriptor = memfd_create("kdeck-compile", MFD_CLOEXEC);
+    return g_strdup_printf("/proc/%d/fd/%d", getpid(), *descriptor);
+}
+
 GBytes *compile_unit(const Unit *unit, GError **error)
 {
-    g_autofree char *folder = g_dir_make_tmp("kdeck-XXXXXX", error);
-    if (!folder)
-        return NULL;
-    g_autofree char *source = g_build_filename(folder, "kernel.cpp", NULL);
-    g_autofree char *object = g_build_filename(folder, "kernel.so", NULL);
+    static int source_file = -1;
+    static int object_file = -1;
+    g_autofree char *source = scratch_path(&source_file);
+    g_autofree char *object = scratch_path(&object_file);
     g_autofree char *bound = bind_dynamic_shared(unit->text);
     g_autofree char *text =
         g_strdup_printf("#define KDECK_CPU\n#define LANES %d\n" SPREAD "%s" TRAMPOLINE,
@@ -70,16 +79,15 @@ GBytes *compile_unit(const Unit *unit, GError **error)
                           "-fdiagnostics-color=never",
                           "-o",
                           object,
+                          "-xc++",
                           source,
                           "-lgcc",
                           NULL};
     char *code = NULL;
     gsize size = 0;
-    bool ok = g_file_set_contents(source, text, -1, error) && run_compiler(argv, NULL, error) &&
-              g_file_get_contents(object, &code, &size, error);
-    g_unlink(source);
-    g_unlink(object);
-    g_rmdir(folder);
+    if (ftruncate(source_file, 0) != 0 || pwrite(source_file, text, strlen(text), 0) < 0)
+        return fail_null(error, "cannot hand the source to the compiler: %s", g_strerror(errno));
+    bool ok = run_compiler(argv, NULL, error) && g_file_get_contents(object, &code, &size, error);
     return ok ? g_bytes_new_take(code, size) : NULL;
 }
 
