@@ -11,9 +11,10 @@ GQuark kdeck_error_quark(void);
 typedef enum {
     KDECK_ERROR_FAILED,
     KDECK_ERROR_CANCELLED,
-    KDECK_ERROR_CRASHED, /* a child process died */
-    KDECK_ERROR_TIMEOUT, /* a child process stopped answering */
-    KDECK_ERROR_COMPILE, /* code that a worker's host compiles did not compile */
+    KDECK_ERROR_CRASHED,   /* a child process died */
+    KDECK_ERROR_TIMEOUT,   /* a child process stopped answering */
+    KDECK_ERROR_COMPILE,   /* code that a worker's host compiles did not compile */
+    KDECK_ERROR_TOO_LARGE, /* a shape does not fit in memory */
 } KdeckError;
 
 /* Sets a KDECK_ERROR_FAILED and yields false, for `return fail(error, ...)`. */

@@ -18,10 +18,13 @@
 
 static bool fits(double needed, double available, const char *where, GError **error)
 {
-    return needed <= available || fail(error,
-                                       "the shape is too large for %s memory: verifying it needs "
-                                       "%.1f GB, and %.1f GB can be had",
-                                       where, needed / 1e9, available / 1e9);
+    if (needed <= available)
+        return true;
+    g_set_error(
+        error, KDECK_ERROR, KDECK_ERROR_TOO_LARGE,
+        "the shape is too large for %s memory: verifying it needs %.1f GB, and %.1f GB can be had",
+        where, needed / 1e9, available / 1e9);
+    return false;
 }
 
 static bool lay_out(Fixture *fixture, const json_t *description, const Device *device,

@@ -110,7 +110,12 @@ static ExitStatus tune_all(const Engine *engine, Progress *progress, json_t *res
             return EXIT_TROUBLE;
         if (!tune(engine->session, &workload, &options, &watcher, tuning, error)) {
             g_prefix_error(error, "%s: ", label);
-            return EXIT_TROUBLE;
+            if (!g_error_matches(*error, KDECK_ERROR, KDECK_ERROR_TOO_LARGE))
+                return EXIT_TROUBLE;
+            output_message("%s", (*error)->message);
+            g_clear_error(error);
+            progress->not_run++;
+            continue;
         }
         if (results)
             json_array_append_new(results, tuning_to_json(progress, &workload, tuning));

@@ -283,3 +283,9 @@ def test_tuning_a_slower_variant_keeps_the_winner(kdeck, small):
     assert "small:" in exported()
     kdeck(*slow, "--afresh")
     assert "slow:" in exported()
+
+
+def test_a_shape_too_large_does_not_stop_the_rest(kdeck, small):
+    done = kdeck("tune", "100000000x1000000", "4x64", *small, *CPU, "--json", status=2)
+    assert "T=100000000,d=1000000: the shape is too large" in done.stderr
+    assert [tuning["shape"]["T"] for tuning in json.loads(done.stdout)["results"]] == [4]
