@@ -1,6 +1,6 @@
 # Finds the GPU SDKs. Each gives its targets, or a sentence in KDECK_HIP_MISSING or KDECK_CUDA_MISSING.
 #
-#   sdk_hip           HIP and hiprtc; with KDECK_HAVE_COMGR defined, <amd_comgr.h> too
+#   sdk_hip           HIP and hiprtc
 #   sdk_cuda          cuda.h and NVRTC, which load without a driver
 #   sdk_cuda_driver   the driver API
 #   sensors_hip, sensors_cuda   tuner/worker/device/sensors.h for that vendor
@@ -94,11 +94,8 @@ Install ROCm or set ROCM_PATH, then run scripts/run again." PARENT_SCOPE)
   add_library(sdk_hip INTERFACE)
   target_compile_definitions(sdk_hip INTERFACE __HIP_PLATFORM_AMD__)
 
-  find_path(comgr_dir amd_comgr.h ${sdk_scope} PATH_SUFFIXES include/amd_comgr amd_comgr include)
   find_library(comgr amd_comgr ${beside})
-  if(comgr_dir AND comgr)
-    target_compile_definitions(sdk_hip INTERFACE KDECK_HAVE_COMGR)
-    target_include_directories(sdk_hip SYSTEM INTERFACE ${comgr_dir})
+  if(comgr)
     # Always loaded, or hiprtc, which opens it by name, may get the distribution's older one.
     target_link_libraries(sdk_hip INTERFACE -Wl,--push-state,--no-as-needed ${comgr} -Wl,--pop-state)
   endif()
