@@ -36,7 +36,7 @@ int family_field(const Family *family, const char *name)
     return matches == 1 ? found : -1;
 }
 
-static char *join_field_names(const Family *family, int count, const char *separator)
+char *family_field_names(const Family *family, int count, const char *separator)
 {
     GString *names = g_string_new(NULL);
     for (int i = 0; i < count; i++)
@@ -107,7 +107,7 @@ static bool parse_sizes(const Family *family, const char *text, Shape *shape, un
     g_auto(GStrv) sizes = g_regex_split_simple("[xX]|×", text, 0, 0);
     int count = family_size_count(family);
     if ((int)g_strv_length(sizes) != count || *given) {
-        g_autofree char *form = join_field_names(family, count, "x");
+        g_autofree char *form = family_field_names(family, count, "x");
         return fail(error, "'%s' is not a shape of %s; write %s, or name the sizes as in %s=16",
                     text, family->name, form, family->fields[0].name);
     }
@@ -124,7 +124,7 @@ static bool parse_setting(const Family *family, const char *text, Shape *shape, 
     g_auto(GStrv) sides = g_strsplit(text, "=", 2);
     int field = family_field(family, g_strstrip(sides[0]));
     if (field < 0) {
-        g_autofree char *names = join_field_names(family, family_field_count(family), ", ");
+        g_autofree char *names = family_field_names(family, family_field_count(family), ", ");
         return fail(error, "%s has no field '%s'; it has %s", family->name, sides[0], names);
     }
     if (*given & 1U << field)

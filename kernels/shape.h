@@ -10,6 +10,9 @@ int family_field_count(const Family *family);
 /* How many of the first fields are sizes that must be given. */
 int family_size_count(const Family *family);
 
+/* The names of the first `count` fields, joined. */
+char *family_field_names(const Family *family, int count, const char *separator);
+
 /* The field of that name, in any letter case if that leaves no doubt; else -1. */
 int family_field(const Family *family, const char *name);
 

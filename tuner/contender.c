@@ -12,16 +12,16 @@ static void set_status(Result *result, Status status, const char *message)
     g_strlcpy(result->message, message, sizeof result->message);
 }
 
-Contender contender_enter(Rig *rig, const Config *config, Purpose purpose, Result *result)
+void result_begin(Result *result, const Device *device, const Workload *workload,
+                  const Config *config, Purpose purpose)
 {
-    const Workload *workload = &rig_fixture(rig)->workload;
     g_autofree char *shape = shape_text(workload->family, &workload->shape);
     g_autofree char *fields = shape_full_text(workload->family, &workload->shape);
     g_autofree char *name = config_text(config);
     result_clear(result);
     result->when = g_get_real_time() / G_USEC_PER_SEC;
     result->purpose = purpose;
-    result->device = *rig_device(rig);
+    result->device = *device;
     result->seed = workload->seed;
     result->hot_cache = workload->hot_cache;
     g_strlcpy(result->family, workload->family->name, sizeof result->family);
@@ -29,6 +29,12 @@ Contender contender_enter(Rig *rig, const Config *config, Purpose purpose, Resul
     g_strlcpy(result->fields, fields, sizeof result->fields);
     g_strlcpy(result->config, name, sizeof result->config);
     g_strlcpy(result->kdeck_version, KDECK_VERSION, sizeof result->kdeck_version);
+}
+
+Contender contender_enter(Rig *rig, const Config *config, Purpose purpose, Result *result)
+{
+    const Workload *workload = &rig_fixture(rig)->workload;
+    result_begin(result, rig_device(rig), workload, config, purpose);
 
     g_autoptr(GError) reason = NULL;
     Contender contender = {*config, rig_program(rig, config, &reason), result};
@@ -49,6 +55,14 @@ GArray *contenders_new(void)
     GArray *contenders = g_array_new(FALSE, FALSE, sizeof(Contender));
     g_array_set_clear_func(contenders, (GDestroyNotify)contender_clear);
     return contenders;
+}
+
+bool contenders_any_ok(const Contender *contenders, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (contender_is_ok(&contenders[i]))
+            return true;
+    return false;
 }
 
 /* Puts a failure in the contender's result, unless it is a cancellation, which is passed on. */

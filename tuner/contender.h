@@ -10,6 +10,10 @@ typedef struct {
     Result *result;
 } Contender;
 
+/* Says what the result is of; nothing is verified or measured yet. */
+void result_begin(Result *result, const Device *device, const Workload *workload,
+                  const Config *config, Purpose purpose);
+
 /* Fills in `result`, which stays the caller's, and starts compiling. */
 Contender contender_enter(Rig *rig, const Config *config, Purpose purpose, Result *result);
 void contender_clear(Contender *contender);
@@ -21,6 +25,8 @@ static inline bool contender_is_ok(const Contender *contender)
 {
     return contender->result->status == STATUS_OK;
 }
+
+bool contenders_any_ok(const Contender *contenders, int count);
 
 typedef enum {
     VERIFY_ON_DEVICE, /* and on the host only to explain a failure */

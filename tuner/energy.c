@@ -1,7 +1,6 @@
 #include "tuner/energy.h"
 
 #include "tuner/contender.h"
-#include "tuner/rotation.h"
 
 #define BATCH_S 0.1
 #define FIRST_ROUNDS 3
@@ -60,26 +59,13 @@ static bool run_stretch(Rig *rig, Contender *contender, int index, int count,
     return true;
 }
 
-static bool flushes_cache(const Rig *rig)
-{
-    const Fixture *fixture = rig_fixture(rig);
-    const Device *device = rig_device(rig);
-    RotationNeeds needs = {.touched_bytes = fixture->work.bytes_read + fixture->work.bytes_written,
-                           .image_bytes = fixture->layout.image_bytes,
-                           .spare_bytes = (double)device->memory_bytes,
-                           .cache_bytes = device->cache_bytes,
-                           .hot_cache = fixture->workload.hot_cache,
-                           .simulated = device->target.simulated};
-    return rotation_for(&needs).evict_bytes > 0;
-}
-
 /* A small shape is kept cold by flushing the cache, which would draw more than the kernel does. */
 static Rig *open_rig(Session *session, Workload workload, const Watcher *watcher, GError **error)
 {
     Rig *rig = session_rig(session, &workload, watcher, error);
     if (!rig || !rig_load(rig, watcher, error))
         return NULL;
-    workload.hot_cache |= flushes_cache(rig);
+    workload.hot_cache |= rig_flushes_cache(rig);
     return session_rig(session, &workload, watcher, error);
 }
 

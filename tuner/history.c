@@ -1,6 +1,5 @@
 #include "tuner/history.h"
 
-#include "kernels/catalog.h"
 #include "kernels/shape.h"
 
 static RunKey key_for(const char *family, const char *shape, const Device *device, bool hot_cache)
@@ -9,20 +8,9 @@ static RunKey key_for(const char *family, const char *shape, const Device *devic
                     hot_cache};
 }
 
-/* With every field spelt out, a winner can be exported when its family is not loaded. */
-static void add_fields(json_t *document, const Result *result)
-{
-    const Family *family = catalog_family(result->family, NULL);
-    Shape shape;
-    if (family && shape_parse(family, result->shape, &shape, NULL))
-        json_object_set_new(document, "shape", shape_to_json(family, &shape));
-}
-
 bool history_save(Database *db, Result *result, GError **error)
 {
     g_autoptr(json_t) document = result_to_json(result);
-    if (result->purpose == PURPOSE_WINNER)
-        add_fields(document, result);
     RunRow row = {.key = key_for(result->family, result->shape, &result->device, result->hot_cache),
                   .purpose = purpose_name(result->purpose),
                   .config = result->config,

@@ -34,18 +34,10 @@ static bool report(Rig *rig, Contender *contenders, int count, const Result *flo
     return converged;
 }
 
-static bool any_is_ok(const Contender *contenders, int count)
-{
-    for (int i = 0; i < count; i++)
-        if (contender_is_ok(&contenders[i]))
-            return true;
-    return false;
-}
-
 bool race(Rig *rig, Contender *contenders, int count, MeasureMode mode, const Watcher *watcher,
           GError **error)
 {
-    if (!any_is_ok(contenders, count))
+    if (!contenders_any_ok(contenders, count))
         return true;
     g_autofree Result *floor_result = g_new(Result, 1);
     result_clear(floor_result);
@@ -61,7 +53,7 @@ bool race(Rig *rig, Contender *contenders, int count, MeasureMode mode, const Wa
     double batch_s = mode == MEASURE_LIVE ? LIVE_BATCH_S : ONCE_BATCH_S;
     int rounds = simulated ? 1 : FIRST_ROUNDS;
     g_autoptr(GTimer) timer = g_timer_new();
-    while (any_is_ok(contenders, count)) {
+    while (contenders_any_ok(contenders, count)) {
         double start_s = g_timer_elapsed(timer, NULL);
         if (contenders_time(rig, field, count + 1, rounds, watcher, error) < 0)
             return false;

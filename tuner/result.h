@@ -43,7 +43,7 @@ typedef struct {
     Purpose purpose;
     char family[48];
     char shape[192];  /* as shape_text spells it */
-    char fields[192]; /* the same with every field, also those at their defaults */
+    char fields[512]; /* the same with every field, also those at their defaults */
     char config[192];
     char plan_hash[33]; /* covers the kernels' code, the compiler and the launches */
     Device device;

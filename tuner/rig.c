@@ -98,6 +98,11 @@ Program *rig_program(Rig *rig, const Config *config, GError **error)
     return program;
 }
 
+bool rig_flushes_cache(const Rig *rig)
+{
+    return rig->rotation.evict_bytes > 0;
+}
+
 double rig_compute_floor_us(const Rig *rig)
 {
     const Work *work = &rig->fixture->work;

@@ -51,6 +51,9 @@ bool rig_time(Rig *rig, const Program *const *programs, int count, int rounds, d
 /* The fastest way to stream the workload's bytes, found on first use. */
 const Program *rig_floor(Rig *rig, const Watcher *watcher, GError **error);
 
+/* Whether the cache is flushed before each sample. Known once the rig is loaded. */
+bool rig_flushes_cache(const Rig *rig);
+
 /* The time of its FLOP at the device's matrix peak, or 0. */
 double rig_compute_floor_us(const Rig *rig);
 

@@ -225,12 +225,6 @@ static bool confirm(const Search *search, Contender *best, const Contender *untu
     return history_save(search->db, &tuning->winner, error);
 }
 
-static bool any_is_ok(const Search *search)
-{
-    g_autoptr(GPtrArray) ranking = rank_candidates(search);
-    return ranking->len > 0;
-}
-
 static bool decide(const Search *search, bool afresh, Tuning *tuning, GError **error)
 {
     const Device *device = rig_device(search->rig);
@@ -244,7 +238,8 @@ static bool decide(const Search *search, bool afresh, Tuning *tuning, GError **e
     Contender *incumbent = has_standing ? find_candidate(search, &config) : untuned;
     const Config *standing = has_standing && !incumbent && !afresh ? &config : NULL;
     double steps = search->candidates->len + 2;
-    while (!tuning->has_winner && any_is_ok(search)) {
+    while (!tuning->has_winner && contenders_any_ok((const Contender *)search->candidates->data,
+                                                    (int)search->candidates->len)) {
         Contender *best = NULL;
         watcher_stage(search->watcher, "racing the finalists", (steps - 2) / steps);
         if (!run_final(search, incumbent, &best, error))

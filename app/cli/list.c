@@ -33,14 +33,6 @@ static json_t *family_to_json(const Family *family)
                      fields);
 }
 
-static char *size_names(const Family *family)
-{
-    GString *names = g_string_new(NULL);
-    for (int i = 0; i < family_size_count(family); i++)
-        g_string_append_printf(names, "%s%s", i ? "," : "", family->fields[i].name);
-    return g_string_free(names, FALSE);
-}
-
 static void list_families(bool as_json)
 {
     if (as_json) {
@@ -52,7 +44,7 @@ static void list_families(bool as_json)
     }
     OutputTable *table = output_table_new("family\tshape\tcomputes");
     for (const Family *const *family = catalog_families(); *family; family++) {
-        g_autofree char *sizes = size_names(*family);
+        g_autofree char *sizes = family_field_names(*family, family_size_count(*family), ",");
         output_table_row(table, "%s\t%s\t%s", (*family)->name, sizes, (*family)->summary);
     }
     output_table_finish(table);
